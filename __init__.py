@@ -1,0 +1,32 @@
+"""Calibrate similarity thresholds for LLM evaluation from a few human labels.
+
+Names load on first use, so that a production service can call `load_thresholds`
+without importing anything that only calibration needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import CutlineError, InputError, NoThresholdError, ServiceError
+
+if TYPE_CHECKING:
+    from .workflow.export.thresholds import load_thresholds
+    from .workflow.workspace import Workspace
+
+__version__ = "0.1.0"
+__all__ = [
+    "CutlineError",
+    "InputError",
+    "NoThresholdError",
+    "ServiceError",
+    "Workspace",
+    "load_thresholds",
+]
+
+_HOMES = {"Workspace": ".workflow.workspace", "load_thresholds": ".workflow.export.thresholds"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)

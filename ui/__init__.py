@@ -1,0 +1,1 @@
+"""Presentation: the command line, the terminal app and the HTML report."""

@@ -1,0 +1,1 @@
+"""The steps from responses to thresholds, and `Workspace`, which joins them."""
