@@ -1,0 +1,99 @@
+"""The history of answers, and the label that each row's answers come to."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlmodel import col, func, select
+
+from . import settings
+from .records import Vote
+from .store import Store, now
+from .tables import DecisionTable, LabelTable
+
+_COLUMNS = ", ".join(Vote._fields)
+
+_ADD = f"""
+INSERT INTO labels ({_COLUMNS})
+SELECT ?1, ?2, ?3, ?4, coalesce(nullif(?5, ''), ?9), ?6, ?7, ?8
+WHERE NOT coalesce((
+    SELECT answer = ?2 AND comment = ?7 AND final = ?8 FROM labels
+    WHERE row = ?1 AND who = ?3 AND (source = ?4 OR NOT ?10) ORDER BY id DESC LIMIT 1
+), ?2 = 'withdrawn')
+"""
+
+_STANDING = """
+answer != 'withdrawn' AND NOT EXISTS (
+    SELECT 1 FROM labels AS later
+    WHERE later.row = labels.row AND later.who = labels.who AND later.id > labels.id
+)
+"""
+
+_TOUCHED = "row IN (SELECT row FROM labels WHERE id > ?)"
+
+_DECIDE = f"""
+INSERT INTO decisions (row, matches, mismatches, label)
+SELECT row, matches, mismatches, CASE
+    WHEN ruling THEN (SELECT answer = 'match' FROM labels WHERE id = ruling)
+    WHEN matches != mismatches THEN matches > mismatches
+END
+FROM (
+    SELECT row, sum(answer = 'match') AS matches, sum(answer = 'mismatch') AS mismatches,
+        max(CASE WHEN final AND answer IN ('match', 'mismatch') THEN id END) AS ruling
+    FROM labels WHERE {_TOUCHED} AND {_STANDING} GROUP BY row
+)
+"""
+
+
+class Decisions(NamedTuple):
+    """One entry for each row that has a standing answer, by row number."""
+
+    rows: NDArray[np.int64]
+    matches: NDArray[np.int64]
+    mismatches: NDArray[np.int64]
+    labels: NDArray[np.int64]
+    """1 for match, 0 for mismatch, and -1 for a tie or where nobody was sure."""
+
+
+def add(store: Store, votes: Iterable[Vote], *, reread: bool = False) -> int:
+    """Append the votes that change something, and return how many did.
+
+    With `reread`, the votes come from a file or a server that repeats itself. Each is then
+    compared with what that source last said, so that it does not undo a later correction.
+    """
+    with store.writing() as connection:
+        last = connection.scalar(select(func.coalesce(func.max(LabelTable.id), 0)))
+        extra = (now(), reread)
+        values = [(*vote, *extra) for vote in votes]
+        added = connection.exec_driver_sql(_ADD, values).rowcount if values else 0
+        if added:
+            connection.exec_driver_sql(f"DELETE FROM decisions WHERE {_TOUCHED}", (last,))
+            connection.exec_driver_sql(_DECIDE, (last,))
+            settings.touch(store, "labels")
+    return added
+
+
+def standing(store: Store, row: int | None = None) -> list[Vote]:
+    """Each person's latest answer on one row or on every row, unless withdrawn. Oldest first."""
+    where, values = ("", ()) if row is None else ("row = ? AND", (row,))
+    query = f"SELECT {_COLUMNS} FROM labels WHERE {where} {_STANDING} ORDER BY id"
+    with store.reading() as connection:
+        return [Vote._make(found) for found in connection.exec_driver_sql(query, values)]
+
+
+def decisions(store: Store) -> Decisions:
+    query = "SELECT row, matches, mismatches, coalesce(label, -1) FROM decisions ORDER BY row"
+    with store.reading() as connection:
+        values = (value for found in connection.exec_driver_sql(query) for value in found)
+        return Decisions(*np.fromiter(values, np.int64).reshape(-1, 4).T)
+
+
+def tally(store: Store) -> tuple[int, int, int]:
+    """How many rows are labelled match, labelled mismatch, and tied."""
+    label = col(DecisionTable.label)
+    tied = label.is_(None) & (col(DecisionTable.matches) > 0)
+    counts = (func.count().filter(which) for which in (label.is_(True), label.is_(False), tied))
+    with store.reading() as connection:
+        matches, mismatches, ties = connection.execute(select(*counts)).one()
+    return matches, mismatches, ties

@@ -1,0 +1,72 @@
+"""Where a workspace stands, and the one thing to do next. Quick: it never calibrates."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from ..db import batches, labels, rows, scores
+from ..db.store import Store
+from .labelling.queue import unpushed
+from .objective import Objective
+
+Step = Literal["import", "score", "sample", "push", "pull", "calibrate", "export", "rethink"]
+
+_ADVICE: dict[Step, str] = {
+    "import": "Bring in a file of responses: cutline import FILE",
+    "score": "Score the responses: cutline score",
+    "sample": "Draw a batch to label: cutline sample",
+    "push": "Send the batch to Label Studio: cutline push",
+    "pull": "Label the batch in Label Studio, then fetch the labels: cutline pull",
+    "calibrate": "See what the labels show: cutline calibrate",
+    "export": "Stop labelling and export the thresholds: cutline export -o thresholds.json",
+    "rethink": "More labels will not help. Try another model or objective: cutline score MODEL",
+}
+
+
+@dataclass(frozen=True)
+class Status:
+    rows: int
+    labels: int
+    """Rows that have a match or mismatch label of their own, whatever its origin."""
+    matches: int
+    ties: int
+    waiting: int
+    """Drawn rows that nobody has answered on."""
+    batches: int
+    scored: dict[str, int]
+    """How many rows each model has scored."""
+    objective: str
+    next_step: Step
+    advice: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def status(store: Store, objective: Objective, result: dict[str, Any] | None) -> Status:
+    """`result` is the calibration of the workspace as it is now, if that has been made."""
+    with store.reading():
+        size, waiting = rows.count(store), len(batches.waiting(store))
+        matches, mismatches, ties = labels.tally(store)
+        scored = {
+            model.name: int(np.isfinite(scores.read(store, model.name)).sum())
+            for model in scores.models(store)
+        }
+        drawn = sum(batch.kind == "drawn" for batch in batches.read(store))
+        step: Step
+        if not size:
+            step = "import"
+        elif not any(scored.values()):
+            step = "score"
+        elif result and result["settled"]:
+            verdicts = {model["verdict"] for model in result["models"].values()}
+            step = "export" if "ready" in verdicts else "rethink"
+        elif waiting:
+            step = "push" if unpushed(store) else "pull"
+        else:
+            step = "calibrate" if matches + mismatches and not result else "sample"
+    total = matches + mismatches
+    return Status(
+        size, total, matches, ties, waiting, drawn, scored, objective.spec, step, _ADVICE[step]
+    )
