@@ -1,0 +1,66 @@
+"""Scores from shared words. They cost nothing, and on short answers they often beat embeddings."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+
+PREPROCESSING = "nfkc-casefold-words-1"
+"""Names what `tokens` does, in a model's identity. Change it whenever a score would change."""
+
+# Thai, Lao, Burmese, Khmer, kana and Han put no space between words, so each letter is a token.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af"
+_ASCII_TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+)+|[a-z0-9]+")
+_SILENT = re.compile(r"['’](?<=\w.)(?=\w)|,(?<=[0-9],)(?=[0-9]{3}\b)")
+_ARTICLES = frozenset({"a", "an", "the"})
+
+
+def tokens(text: str) -> list[str]:
+    """Words without case or punctuation, diacritics kept. A text with no word is its own token."""
+    text = _SILENT.sub("", unicodedata.normalize("NFKC", text).casefold())
+    found: list[str] = (_ASCII_TOKEN if text.isascii() else _token()).findall(text)
+    return found or text.split()
+
+
+def token_f1(reference: str, response: str) -> float:
+    """The harmonic mean of the share of each text's words that the other has."""
+    wanted, given = _words(reference), _words(response)
+    if set(wanted).isdisjoint(given):
+        return 0.0
+    return 2 * (Counter(wanted) & Counter(given)).total() / (len(wanted) + len(given))
+
+
+def exact(reference: str, response: str) -> float:
+    """1 if the texts have the same words in the same order, else 0."""
+    wanted = _words(reference)
+    return float(bool(wanted) and wanted == _words(response))
+
+
+def contains(reference: str, response: str) -> float:
+    """1 if the response has the reference's words in an unbroken run, else 0."""
+    wanted = _words(reference)
+    return float(bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(_words(response))} ")
+
+
+MEASURES: dict[str, Callable[[str, str], float]] = {
+    "token-f1": token_f1,
+    "exact": exact,
+    "contains": contains,
+}
+
+
+def _words(text: str) -> list[str]:
+    """Tokens less English articles. A last one stays: "vitamin A" and "Nghệ An" need theirs."""
+    found = tokens(text)
+    return [word for word in found[:-1] if word not in _ARTICLES] + found[-1:]
+
+
+@cache
+def _token() -> re.Pattern[str]:
+    # `\w` leaves out combining marks, which would cut Hindi or Arabic words into pieces.
+    marks = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
+    letter = rf"[^\W_{_UNSPACED}]"
+    return re.compile(
+        rf"[0-9]+(?:\.[0-9]+)+|(?=\w)[{_UNSPACED}][{marks}]*|{letter}+(?:[{marks}]+{letter}*)*"
+    )
