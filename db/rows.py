@@ -38,7 +38,8 @@ def numbers_of(store: Store, ids: Iterable[str]) -> dict[str, int]:
     """Row numbers by id. Unknown ids are left out."""
     with store.reading() as connection:
         query = f"SELECT id, number FROM rows WHERE id {_AMONG}"
-        return {id_: n for id_, n in connection.exec_driver_sql(query, (_json(list(ids)),))}
+        found = connection.exec_driver_sql(query, (_json(list(ids)),))
+        return {row.id: row.number for row in found}
 
 
 def search(store: Store, text: str) -> list[int]:

@@ -1,6 +1,6 @@
 """Where a workspace stands, and the one thing to do next. Quick: it never calibrates."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -26,22 +26,27 @@ _ADVICE: dict[Step, str] = {
 
 @dataclass(frozen=True)
 class Status:
-    rows: int
-    labels: int
+    """By default, that of an empty workspace."""
+
+    rows: int = 0
+    labels: int = 0
     """Rows that have a match or mismatch label of their own, whatever its origin."""
-    matches: int
-    ties: int
-    waiting: int
+    matches: int = 0
+    ties: int = 0
+    waiting: int = 0
     """Drawn rows that nobody has answered on."""
-    batches: int
-    scored: dict[str, int]
+    batches: int = 0
+    scored: dict[str, int] = field(default_factory=dict)
     """How many rows each model has scored."""
-    objective: str
-    next_step: Step
-    advice: str
+    objective: str = "f1"
+    next_step: Step = "import"
+
+    @property
+    def advice(self) -> str:
+        return _ADVICE[self.next_step]
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {**asdict(self), "advice": self.advice}
 
 
 def status(store: Store, objective: Objective, result: dict[str, Any] | None) -> Status:
@@ -66,7 +71,6 @@ def status(store: Store, objective: Objective, result: dict[str, Any] | None) ->
             step = "push" if unpushed(store) else "pull"
         else:
             step = "calibrate" if matches + mismatches and not result else "sample"
-    total = matches + mismatches
     return Status(
-        size, total, matches, ties, waiting, drawn, scored, objective.spec, step, _ADVICE[step]
+        size, matches + mismatches, matches, ties, waiting, drawn, scored, objective.spec, step
     )

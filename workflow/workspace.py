@@ -4,9 +4,9 @@ import json
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
-from os import PathLike, environ
-from pathlib import Path
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from ..db.records import Model, Row
 from ..db.store import Store
 from ..errors import InputError
 from . import answers
+from .location import locate
 from .objective import Objective
 from .pool import Pool
 from .progress import Progress, silent
@@ -35,10 +36,6 @@ File = str | PathLike[str]
 BATCH_SIZE = 25
 
 
-def default_path() -> Path:
-    return Path(environ.get("CUTLINE_WORKSPACE") or "cutline.db")
-
-
 class Workspace:
     """One SQLite file of rows, scores and labels, made if it does not exist.
 
@@ -47,7 +44,7 @@ class Workspace:
     """
 
     def __init__(self, path: File | None = None) -> None:
-        self.path = (default_path() if path is None else Path(path)).expanduser().absolute()
+        self.path = locate(path)
         self.store = Store(self.path)
         self._statistics = threading.RLock()
         self._latest: tuple[str, Calibration] | None = None
@@ -199,18 +196,25 @@ class Workspace:
         with self._statistics:
             return self._loader.load()[0]
 
-    def calibrate(self, *, at: float | None = None, by_group: bool = False) -> "Calibration":
-        """Each model's threshold and figures. `at` audits a threshold that is in use today."""
-        from dataclasses import replace
+    def calibrate(
+        self, *, at: float | None = None, by_group: bool = False, prevalence: float | None = None
+    ) -> "Calibration":
+        """Each model's threshold and figures.
 
+        `at` audits a threshold that is in use today. `prevalence` overrides the objective's.
+        """
         from .calibration.calibrate import calibrate
 
         if at is not None and not np.isfinite(at):
             raise InputError(f"A threshold must be a finite number, not {at}.")
         with self._statistics:
             with self.store.reading():
-                inputs, objective, pins = self.inputs(at, by_group), self.objective, self.pins
+                state, objective, pins = self.inputs(), self.objective, self.pins
                 size, labelled = rows.count(self.store), sum(labels.tally(self.store)[:2])
+            if prevalence is not None:
+                objective = Objective.parse(**{**objective.to_dict(), "prevalence": prevalence})
+            options = [at, by_group or None, prevalence]
+            inputs = state if options == [None] * 3 else state + json.dumps(options)
             if self._latest and self._latest[0] == inputs:
                 return self._latest[1]
             pool, _ = self._scored_pool()
@@ -218,7 +222,7 @@ class Workspace:
                 raise InputError("The rows have no groups. Import them with --group COLUMN.")
             result = calibrate(pool, objective, at=at, by_group=by_group, pins=pins)
             result = replace(result, rows=size, labels=labelled)
-            if self.inputs(at, by_group) == inputs:
+            if self.inputs() == state:
                 self._latest = inputs, result
                 with suppress(InputError):  # A read-only workspace can still be calibrated.
                     calibrations.record(self.store, inputs, result.to_dict())
@@ -229,11 +233,11 @@ class Workspace:
         with self.store.reading():
             return calibrations.find(self.store, self.inputs())
 
-    def inputs(self, at: float | None = None, by_group: bool = False) -> str:
+    def inputs(self) -> str:
         """A text that changes whenever a calibration would."""
         with self.store.reading():
             state = settings.revision(self.store), self.objective.to_dict(), self.pins
-        return json.dumps([__version__, *state, at, by_group])
+        return json.dumps([__version__, *state])
 
     @property
     def pins(self) -> dict[str, float]:

@@ -1,0 +1,89 @@
+"""The command line. Modules here import nothing heavy until a command runs."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ... import __version__
+from ...errors import CutlineError, InputError
+from . import calibrating, opening, planning
+from .common import remark, say
+
+_INTERRUPTED = 130
+_PLAIN: dict[str, Any] = {"rich_markup_mode": None, "pretty_exceptions_enable": False}
+
+app = typer.Typer(
+    **_PLAIN, add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+labels = typer.Typer(**_PLAIN, no_args_is_help=True, help="Labels from and to files.")
+server = typer.Typer(**_PLAIN, no_args_is_help=True, help="The local Label Studio.")
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context,
+    workspace: Annotated[
+        Path | None,
+        typer.Option(
+            "--workspace",
+            "-w",
+            help="The workspace file. [default: $CUTLINE_WORKSPACE, or ./cutline.db]",
+        ),
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Calibrate similarity thresholds from a few human labels. With no command, open the app.
+
+    The loop: import, score, sample, push, pull, calibrate, export.
+    """
+    context.obj = workspace
+    if version:
+        say(f"cutline {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        opening.open_app(context)
+
+
+app.command()(opening.demo)
+app.command()(planning.objective)
+app.command()(planning.sample)
+app.command()(planning.status)
+app.command()(calibrating.calibrate)
+app.command()(calibrating.pin)
+app.command()(planning.forget)
+
+from importlib import import_module  # noqa: E402
+
+for group, module, names in [  # TEMPORARY until every module has landed
+    (app, "reading", {"import": "import_files"}),
+    (labels, "reading", {"import": "import_labels"}),
+    (app, "scoring", {"score": "score", "cache": "cache"}),
+    (server, "studio", {n: n for n in ("start", "stop", "status", "invite")}),
+    (app, "studio", {n: n for n in ("push", "pull", "guidelines", "agreement")}),
+    (app, "production", {n: n for n in ("export", "apply", "check", "report")}),
+    (labels, "production", {"export": "export_labels"}),
+    (app, "simulating", {"simulate": "simulate"}),
+]:
+    if Path(__file__).with_name(f"{module}.py").exists():
+        for name, function in names.items():
+            if found := getattr(import_module(f".{module}", __name__), function, None):
+                group.command(name)(found)
+app.add_typer(labels, name="labels")
+app.add_typer(server, name="studio")
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, and end any expected failure with one sentence and its exit status."""
+    try:
+        app(arguments, prog_name="cutline")
+    except CutlineError as error:
+        remark(f"Error: {error}")
+        sys.exit(error.exit_status)
+    except OSError as error:
+        remark(f"Error: {error.filename or 'the output'}: {error.strerror or error}.")
+        sys.exit(InputError.exit_status)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)

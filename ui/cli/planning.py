@@ -1,0 +1,100 @@
+"""Commands that steer the work: the objective, the next batch and where things stand."""
+
+from typing import Annotated
+
+import typer
+
+from ..text import count
+from .common import Json, open_workspace, remark, say, say_json, say_table, workspace_path
+
+Positive = Annotated[
+    str | None,
+    typer.Option(metavar="match|mismatch", help="The class that precision and recall refer to."),
+]
+
+
+def objective(
+    context: typer.Context,
+    spec: Annotated[
+        str | None,
+        typer.Argument(
+            help="f1, f:2, precision:0.9, recall:0.95, cost:false-pass=40 or cost:false-fail=40."
+        ),
+    ] = None,
+    positive: Positive = None,
+    confidence: Annotated[
+        float | None, typer.Option(help="For intervals and guarantees. [default: 0.9]")
+    ] = None,
+    prevalence: Annotated[
+        float | None, typer.Option(help="The positive class's share in production.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="Spend the labels on this model alone.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show or set what the thresholds should achieve.
+
+    A SPEC replaces the whole objective. Options without one adjust the current objective.
+    """
+    options = dict(positive=positive, confidence=confidence, prevalence=prevalence, model=model)  # noqa: C408
+    given = {name: value for name, value in options.items() if value is not None}
+    with open_workspace(context, create=True) as workspace:
+        if spec or given:
+            base = {"spec": spec} if spec else workspace.objective.to_dict()
+            workspace.set_objective(**{**base, **given})
+        current = workspace.objective.to_dict()
+    spec = current.pop("spec")
+    if as_json:
+        return say_json({"objective": spec, **current})
+    details = ", ".join(f"{name} {value}" for name, value in current.items() if value is not None)
+    return say(f"Objective: {spec} ({details})")
+
+
+def sample(
+    context: typer.Context,
+    size: Annotated[int, typer.Option("-n", "--size", min=1, help="How many rows.")] = 25,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed repeats the same draw.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Draw the next batch of rows to label."""
+    with open_workspace(context) as workspace:
+        batch = workspace.sample(size, seed=seed)
+        advice = workspace.status().advice
+    if as_json:
+        rows = [{k: v for k, v in row._asdict().items() if k != "number"} for row in batch]
+        say_json({"size": len(batch), "rows": rows})
+    elif batch:
+        say(f"Drew {count(len(batch), 'row')}: {', '.join(row.id for row in batch)}")
+    else:
+        say("No row is left to ask about.")
+    remark(f"Next: {advice}")
+
+
+def status(context: typer.Context, as_json: Json = False) -> None:
+    """Show where things stand, and the next step."""
+    from ...workflow.status import Status
+
+    path, found = workspace_path(context), Status()
+    if path.exists():
+        with open_workspace(context) as workspace:
+            found = workspace.status()
+    if as_json:
+        return say_json({"workspace": str(path), **found.to_dict()})
+    say(f"Workspace  {path}{'' if path.exists() else ' (not made yet)'}")
+    say(f"Rows       {found.rows:,}")
+    say(f"Labels     {found.labels:,}, of which {found.matches:,} match")
+    say(f"Batches    {found.batches}, with {count(found.waiting, 'row')} waiting")
+    if found.ties:
+        say(f"Ties       {found.ties:,}, to settle in the app")
+    say(f"Objective  {found.objective}\n")
+    if found.scored:
+        lines = ((name, f"{n:,}", f"{found.rows - n:,}") for name, n in found.scored.items())
+        say_table(("model", "scored", "unscored"), lines)
+        say()
+    return say(f"Next: {found.advice}")
+
+
+def forget(context: typer.Context, model: str) -> None:
+    """Drop a model's scores from the workspace. Labels stay."""
+    with open_workspace(context) as workspace:
+        workspace.forget(model)
+    say(f"Forgot {model}.")
