@@ -1,12 +1,14 @@
 """What every possible cut of one model does to the whole file."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from ..objective import Positive
+from ..objective import Objective, Positive
 from ..pool import Floats
+from .counts import Counts, share
 
 Operator = Literal[">=", "<="]
 
@@ -56,41 +58,80 @@ class Curve:
     passed_mismatches: Floats
     """(k + 1,). Cumulative."""
 
+    @property
+    def counts(self) -> Counts:
+        return Counts(self.passed_matches, self.passed_mismatches, self.positive)
+
+    @property
+    def sign(self) -> int:
+        """Turns the model's own units into the pool's, where higher is closer, and back."""
+        return 1 if self.operator == ">=" else -1
+
     def index(self, threshold: float) -> int:
         """The cut that passes the same rows as `threshold`."""
-        sign = -1 if self.operator == ">=" else 1
-        return int(np.searchsorted(sign * self.scores, sign * threshold, side="right"))
+        sign = self.sign
+        return bisect_right(self.scores, -sign * threshold, key=lambda score: -sign * score)
 
     def at(self, threshold: float) -> Point:
         """The figures of any threshold."""
-        i = self.index(threshold)
-        matches, mismatches = self.passed_matches[-1], self.passed_mismatches[-1]
-        right, wrong = float(self.passed_matches[i]), float(self.passed_mismatches[i])
-        counts = Confusion(right, wrong, float(matches - right), float(mismatches - wrong))
-        precision, recall = self.precision_recall(slice(i, i + 1))
-        p, r = float(precision[0]), float(recall[0])
+        counts = self.counts.at(self.index(threshold))
+        right, matches = counts.matches.tolist()
+        wrong, mismatches = counts.mismatches.tolist()
         return Point(
             threshold=float(threshold),
-            precision=p,
-            recall=r,
-            f1=float(share(2 * p * r, p + r)),
-            accuracy=float(share(right + counts.failed_mismatches, matches + mismatches)),
-            pass_rate=float(share(right + wrong, matches + mismatches)),
-            false_pass_rate=float(share(wrong, mismatches)),
-            false_fail_rate=float(share(counts.failed_matches, matches)),
-            confusion=counts,
+            precision=float(counts.precision()[0]),
+            recall=float(counts.recall()[0]),
+            f1=float(counts.f()[0]),
+            accuracy=float(share(right + mismatches - wrong, matches + mismatches)),
+            pass_rate=float(counts.pass_rate()[0]),
+            false_pass_rate=float(counts.false_pass_rate()[0]),
+            false_fail_rate=float(counts.false_fail_rate()[0]),
+            confusion=Confusion(right, wrong, matches - right, mismatches - wrong),
         )
 
     def precision_recall(self, cuts: slice = slice(None)) -> tuple[Floats, Floats]:
         """The PR curve. A cut that flags nothing as positive has precision 0."""
-        matches, mismatches = self.passed_matches[-1], self.passed_mismatches[-1]
-        right, wrong = self.passed_matches[cuts], self.passed_mismatches[cuts]
-        if self.positive == "match":
-            return share(right, right + wrong), share(right, matches)
-        caught = mismatches - wrong
-        return share(caught, caught + matches - right), share(caught, mismatches)
+        return self.counts.precision()[cuts], self.counts.recall()[cuts]
 
 
-def share(part: Floats | float, whole: Floats | float) -> Floats:
-    """`part / whole`, with 0/0 as 0 so that an empty cut never wins."""
-    return np.asarray(np.divide(part, np.where(np.asarray(whole) > 0, whole, np.inf)))
+def trace(
+    scores: Floats, matching: Floats, weights: Floats, objective: Objective, distance: bool = False
+) -> Curve:
+    """The curve of rows with these scores (higher is closer) and chances of being a match.
+
+    Each row enters as a match and as a mismatch, in proportion to its chance of being either.
+    """
+    from sklearn.metrics import confusion_matrix_at_thresholds
+
+    yes, no = matching > 0, matching < 1
+    _, mismatches, _, matches, distinct = confusion_matrix_at_thresholds(
+        np.repeat(np.array([1, 0], dtype=np.int8), [yes.sum(), no.sum()]),
+        np.concatenate([scores[yes], scores[no]]),
+        pos_label=1,
+        sample_weight=np.concatenate([(weights * matching)[yes], (weights * (1 - matching))[no]]),
+    )
+    counts = Counts(np.append(0.0, matches), np.append(0.0, mismatches), objective.positive)
+    counts = counts.at_prevalence(objective.prevalence)
+    sign = -1 if distance else 1
+    return Curve(
+        "<=" if distance else ">=",
+        objective.positive,
+        sign * distinct,
+        sign * place_cuts(distinct) + 0.0,  # adding 0 turns -0.0 into 0.0
+        counts.matches,
+        counts.mismatches,
+    )
+
+
+def place_cuts(distinct: Floats) -> Floats:
+    """The k + 1 thresholds around k distinct, descending scores: cut `i` passes the first `i`.
+
+    Each is a short decimal near the middle of its gap, so that a score that moves a little
+    seldom changes sides.
+    """
+    margin = max(0.02 * (distinct[0] - distinct[-1]), 0.002 * np.abs(distinct).max()) or 0.02
+    edges = np.concatenate([[distinct[0] + margin], distinct, [distinct[-1] - margin]])
+    upper, lower = edges[:-1], edges[1:]
+    scale = 10.0 ** np.clip(np.ceil(-np.log10((upper - lower) / 2 + 1e-300)), 0, 22)
+    cuts = np.round((upper + lower) / 2 * scale) / scale
+    return np.where((lower < cuts) & (cuts <= upper), cuts, upper)

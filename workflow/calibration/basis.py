@@ -1,0 +1,119 @@
+"""The terms from which a row's chance of a match is predicted, and the prior on each."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..pool import Batch, Floats, Ints, Pool
+
+P = dict(
+    icpt=1.5,
+    mean=1.5,
+    common=0.8,
+    score=0.6,
+    hint=0.6,
+    hmean=0.5,
+    hcommon=0.5,
+    bump=0.35,
+    knots=6,
+    group=0.5,
+    gslope=0.3,
+    cohort=1.0,
+)
+
+MAX_GROUPS = 40
+_MAX_ARRIVALS = 8
+_REFERENCE_ROWS = 4000
+
+
+class Term(NamedTuple):
+    columns: Floats
+    spread: float
+    """The prior standard deviation of each column's weight, in log odds."""
+    centre: float = 0.0
+
+
+class Basis:
+    """Puts scores and hints on a common scale, so that one prior serves every model and file."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        rows = np.flatnonzero(pool.subsample)
+        rows = rows[:: max(1, len(rows) // _REFERENCE_ROWS) | 1]
+        self._ladders = [_ladder(column) for column in pool.scores[rows].T]
+        self._hint_mean = pool.features[rows].mean(axis=0)
+        self._hint_spread = np.maximum(pool.features[rows].std(axis=0), 0.2)
+        self._groups = main_groups(pool)
+        self._arrivals = arrivals(pool)[-_MAX_ARRIVALS:]
+
+    def __call__(self, rows: Ints) -> tuple[Floats, Floats]:
+        """The prior log odds of `rows`, and columns whose weights are standard normal."""
+        terms = self._terms(rows)
+        offset = sum(term.centre * term.columns.sum(axis=1) for term in terms if term.centre)
+        return np.asarray(offset), np.hstack([term.spread * term.columns for term in terms])
+
+    def _terms(self, rows: Ints) -> list[Term]:
+        pool = self._pool
+        ranks, levels = np.zeros((2, len(rows), len(pool.models)))
+        for model, (steps, heights, mean, spread) in enumerate(self._ladders):
+            scores = pool.scores[rows, model]
+            ranks[:, model] = np.interp(scores, steps, heights)
+            levels[:, model] = np.clip((scores - mean) / spread, -3, 3)
+        missing = np.isnan(levels)
+        ranks[missing] = levels[missing] = 0
+        closeness = (ranks + levels) / 2
+        consensus = closeness.sum(axis=1, keepdims=True) / np.maximum(
+            (~missing).sum(axis=1, keepdims=True), 1
+        )
+        hints = (pool.features[rows] - self._hint_mean) / self._hint_spread
+        overlap = hints.sum(axis=1, keepdims=True) / max(hints.shape[1], 1)
+        groups = pool.groups[rows, None] == self._groups
+        late = rows[:, None] >= self._arrivals
+        knots = np.linspace(-1.7, 1.7, P["knots"])
+        bumps = np.exp(-0.5 * ((ranks[:, :, None] - knots) / (knots[1] - knots[0])) ** 2)
+        return [
+            Term(np.ones((len(rows), 1)), P["icpt"]),
+            Term(consensus, P["common"], P["mean"]),
+            Term(ranks - consensus, P["score"]),
+            Term(levels - consensus, P["score"]),
+            Term(bumps.reshape(len(rows), len(pool.models) * len(knots)), P["bump"]),
+            Term(overlap, P["hcommon"], P["hmean"]),
+            Term(hints, P["hint"]),
+            Term(groups * 1.0, P["group"]),
+            Term(groups * consensus, P["gslope"]),
+            Term(late * 1.0, P["cohort"]),
+            Term(late * consensus, P["gslope"]),
+        ]
+
+
+def main_groups(pool: Pool) -> Ints:
+    """The largest groups, in their own order. A lone group is the file itself."""
+    sizes = np.bincount(pool.groups + 1, pool.weights, minlength=1)
+    if np.count_nonzero(sizes) < 2:
+        return np.zeros(0, dtype=np.int64)
+    largest = np.argsort(-sizes[1:], kind="stable")[:MAX_GROUPS]
+    return np.sort(largest[sizes[1:][largest] > 0])
+
+
+def arrivals(pool: Pool) -> Ints:
+    """Positions where the rows that some batch could reach begin or end."""
+    edges = {edge for batch in pool.batches for edge in reach(batch)}
+    return np.array(sorted(edges - {0, len(pool)}), dtype=np.int64)
+
+
+def reach(batch: Batch) -> tuple[int, int]:
+    """The stretch of the pool that a batch's labels speak for."""
+    if batch.kind == "whole" and len(batch.rows):
+        return int(batch.rows.min()), int(batch.rows.max()) + 1
+    return 0, batch.horizon
+
+
+def _ladder(scores: Floats) -> tuple[Floats, Floats, float, float]:
+    """Scores with their mid-ranks scaled to unit variance, then their mean and spread."""
+    scores = np.sort(scores[~np.isnan(scores)])
+    if not len(scores):
+        return np.zeros(1), np.zeros(1), 0.0, 1.0
+    steps = np.unique(scores[np.linspace(0, len(scores) - 1, 65).astype(int)])
+    middle = (np.searchsorted(scores, steps) + np.searchsorted(scores, steps, "right")) / 2
+    tamed = np.clip(scores, *np.quantile(scores, [0.005, 0.995]))
+    return steps, (middle / len(scores) - 0.5) * 12**0.5, tamed.mean(), tamed.std() or 1.0

@@ -1,0 +1,80 @@
+"""What the labels so far say about every other row: a Bayesian logistic model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..pool import Bools, Floats, Ints, Pool
+from .basis import Basis
+
+_MAX_EVIDENCE = 4000
+_STEERING_LABELS = 30
+_CHUNK = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    chance: Floats
+    """(n,). Each row's chance of a match, predicted from its scores and texts."""
+    matching: Floats
+    """(n,). The label where one counts, otherwise `chance`."""
+    unknown: Ints
+    """The rows that have no label that counts."""
+    odds: Floats
+    """(unknown,). Their mean log odds."""
+    doubt: Floats
+    """(unknown, d). Times a standard normal vector, a plausible error in `odds`."""
+
+    def imagine(self, worlds: int, rng: np.random.Generator) -> Floats:
+        """(unknown, worlds). Plausible chances of a match."""
+        noise = rng.standard_normal((self.doubt.shape[1], worlds // 2), dtype=np.float32)
+        errors = self.doubt.astype(np.float32) @ np.hstack([noise, -noise])
+        return _logistic(errors + self.odds.astype(np.float32)[:, None])
+
+
+def believe(pool: Pool, *, steer: bool = False) -> Belief:
+    """Fit the labels that count. To `steer` a batch, the others are heard too, but faintly."""
+    basis = Basis(pool)
+    rows = evidence(pool, pool.counted)
+    trust = np.ones(len(rows))
+    if steer and len(others := evidence(pool, (pool.labels >= 0) & ~pool.counted)):
+        rows = np.append(rows, others)
+        trust = np.append(trust, np.full(len(others), min(0.5, _STEERING_LABELS / len(others))))
+    keep = np.random.default_rng(0).permutation(len(rows))[:_MAX_EVIDENCE]
+    weights, root = _fit(*basis(rows[keep]), pool.labels[rows[keep]], trust[keep])
+
+    chance, odds, doubt = np.empty(len(pool)), [], []
+    for start in range(0, len(pool), _CHUNK):
+        chunk = np.arange(start, min(start + _CHUNK, len(pool)))
+        offset, columns = basis(chunk)
+        mean, errors = offset + columns @ weights, columns @ root
+        variance = np.einsum("ij,ij->i", errors, errors)
+        chance[chunk] = _logistic(mean / np.sqrt(1 + np.pi / 8 * variance))
+        odds.append(mean[~pool.counted[chunk]])
+        doubt.append(errors[~pool.counted[chunk]])
+    matching = np.where(pool.counted, pool.labels, chance)
+    unknown = np.flatnonzero(~pool.counted)
+    return Belief(chance, matching, unknown, np.concatenate(odds), np.vstack(doubt))
+
+
+def evidence(pool: Pool, labelled: Bools) -> Ints:
+    """One row for each judgement: a label that serves many rows was still given once."""
+    rows = np.flatnonzero(labelled)
+    return rows[np.unique(2 * pool.texts[rows] + pool.labels[rows], return_index=True)[1]]
+
+
+def _fit(offset: Floats, columns: Floats, labels: Ints, trust: Floats) -> tuple[Floats, Floats]:
+    weights = np.zeros(columns.shape[1])
+    for _ in range(30):
+        chance = _logistic(offset + columns @ weights)
+        precision = np.eye(len(weights)) + (columns.T * trust * chance * (1 - chance)) @ columns
+        step = np.linalg.solve(precision, columns.T @ (trust * (labels - chance)) - weights)
+        size = np.abs(columns @ step).max(initial=0)
+        weights += step / max(1, size / 2)
+        if size < 1e-4:
+            break
+    return weights, np.linalg.inv(np.linalg.cholesky(precision)).T
+
+
+def _logistic(odds: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * odds)

@@ -1,0 +1,88 @@
+"""From a pool's labels to a threshold, figures and a verdict for every model."""
+
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
+
+import numpy as np
+
+from ..objective import Objective
+from ..pool import Pool
+from .assess import assess
+from .belief import believe
+from .compare import Choice, compare
+from .result import Calibration, ModelResult
+from .worlds import Worlds
+
+
+def calibrate(
+    pool: Pool,
+    objective: Objective,
+    *,
+    at: float | None = None,
+    by_group: bool = False,
+    pins: Mapping[str, float] = MappingProxyType({}),
+) -> Calibration:
+    """`at` is a threshold to audit, and `pins` are the user's own, in each model's units."""
+    if not len(pool):
+        return Calibration(objective, 0, 0, {}, None, "There are no rows yet.", settled=False)
+    worlds = Worlds(pool, believe(pool), objective)
+    assessments = {
+        model.name: assess(worlds, index, at, pins.get(model.name), by_group)
+        for index, model in enumerate(pool.models)
+    }
+    models = {name: found.result for name, found in assessments.items()}
+    choice = compare(pool, assessments, objective)
+    by_group = (
+        by_group and not objective.guaranteed if any(m.groups for m in models.values()) else False
+    )
+    return Calibration(
+        objective=objective,
+        rows=round(float(pool.weights.sum())),
+        labels=int(np.count_nonzero(pool.labels >= 0)),
+        models=models,
+        recommended=choice.recommended,
+        recommendation=choice.recommendation,
+        settled=_settled(models, choice, objective),
+        by_group=by_group,
+        match_rate=worlds.match_rate() if pool.counted.any() else None,
+        comparisons=choice.comparisons,
+        notes=tuple(_notes(pool, objective, models, by_group)),
+        match_chance=worlds.belief.chance,
+    )
+
+
+def _settled(models: Mapping[str, ModelResult], choice: Choice, objective: Objective) -> bool:
+    """A model that is clearly beaten is not worth labels of its own."""
+    if objective.model in models:
+        return models[objective.model].verdict != "needs_labels"
+    beaten = {
+        c.worse for c in choice.comparisons if c.better == choice.recommended and c.distinguishable
+    }
+    verdicts = [result.verdict for name, result in models.items() if name not in beaten]
+    return bool(verdicts) and "needs_labels" not in verdicts
+
+
+def _notes(
+    pool: Pool, objective: Objective, models: Mapping[str, ModelResult], by_group: bool
+) -> Iterator[str]:
+    if uncounted := np.count_nonzero((pool.labels >= 0) & ~pool.counted):
+        yield (
+            f"Labels on {uncounted:,} rows only steer the next batch, since how those rows were "
+            "chosen is unknown. If they are a uniform sample, import them with --random."
+        )
+    if objective.prevalence is not None:
+        yield (
+            f"Figures assume that {100 * objective.prevalence:g}% of rows are a "
+            f"{objective.positive}, whatever the share in the file."
+        )
+    for name, result in models.items():
+        if result.unscored and result.curve:
+            yield f"{name} has no score for {result.unscored:,} rows, which its figures leave out."
+        unfair = [
+            f"{found.pass_rate:.0%} of {group}, where about {found.match_rate.value:.0%} match"
+            for group, found in result.groups.items()
+            if found.unfair
+        ]
+        if unfair and result.threshold is not None and result.verdict != "no_signal":
+            advice = "" if by_group or objective.guaranteed else " Try --by-group."
+            yield f"{name} passes {'; '.join(unfair[:3])}.{advice}"
