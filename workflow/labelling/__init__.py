@@ -1,0 +1,1 @@
+"""Getting labels from people, through Label Studio."""
