@@ -1,0 +1,1 @@
+"""A small workspace to try Cutline on."""
