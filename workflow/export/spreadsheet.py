@@ -1,0 +1,43 @@
+"""Tables as lines of text, with cells that no spreadsheet takes for a formula."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from ...errors import InputError
+
+# Where the locale splits cells at semicolons, a formula can also start after one.
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
+_NUMBER = re.compile(r"-\d+(\.\d+)?")
+
+
+def table_lines(format: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    """CSV is for spreadsheets, and JSON Lines keeps every text exactly."""
+    if format == "csv":
+        return _csv_lines(chain([header], rows))
+    if format == "jsonl":
+        records = (dict(zip(header, row, strict=True)) for row in rows)
+        return (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    raise InputError(f"A table is written as csv or jsonl, not {format!r}.")
+
+
+def _csv_lines(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    line = io.StringIO()
+    writer = csv.writer(line)
+    for row in rows:
+        writer.writerow(map(_cell, row))
+        yield line.getvalue().removesuffix("\r\n") + "\n"
+        line.seek(0)
+        line.truncate()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        value = value[0] if len(value) == 1 else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str) and not _NUMBER.fullmatch(value):
+        return _FORMULA.sub(r"\1'", value)
+    return value
