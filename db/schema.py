@@ -16,8 +16,9 @@ def is_current(connection: Connection, path: Path) -> bool:
     """Whether the file needs no migration. Refuses a file that no migration can mend."""
     ask = connection.exec_driver_sql
     if ask("PRAGMA application_id").scalar() != APPLICATION_ID:
-        if ask("SELECT count(*) FROM sqlite_master").scalar():
-            raise InputError(f"{path} is a database, but not a Cutline workspace.")
+        # SQLite itself takes a file of one byte for an empty one.
+        if ask("SELECT count(*) FROM sqlite_master").scalar() or path.stat().st_size == 1:
+            raise InputError(f"{path} is not a Cutline workspace.")
         return False
     # Revisions are the numbers that their files start with, which spares importing Alembic.
     known = sorted(file.name[:4] for file in _MIGRATIONS.glob("versions/[0-9]*.py"))

@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from cutline import Workspace
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -16,3 +18,10 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
     monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "cutline-home"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def workspace(isolated):
+    """An empty workspace, where the command line looks for one."""
+    with Workspace() as empty:
+        yield empty

@@ -1,28 +1,41 @@
 """Writing results to disk."""
 
 import os
+import shutil
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import InputError
 
 
-def replace_file(path: str | os.PathLike[str], content: str | bytes) -> None:
+def replace_file(path: str | os.PathLike[str], content: str | bytes | Iterable[str]) -> None:
     """Write so that a reader, or a crash, sees the old file or the new one and never a part."""
-    target = Path(path).resolve()
+    pieces = [content] if isinstance(content, str | bytes) else content
+    data = (piece.encode() if isinstance(piece, str) else piece for piece in pieces)
+    target = Path(path).expanduser()
+    try:
+        if target.exists() and not target.is_file():  # A pipe or a device must not be replaced.
+            with target.open("wb") as stream:
+                stream.writelines(data)
+        else:
+            _replace(target.resolve(), data)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _replace(target: Path, data: Iterable[bytes]) -> None:
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
-        if target.is_file():
-            with target.open("rb") as old:
-                if old.read(15) == b"SQLite format 3":
-                    raise InputError(f"{path} is a database, and writing there would destroy it.")
         with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            if target.exists():
+                with target.open("rb") as old:
+                    if old.read(16) == b"SQLite format 3\0":
+                        raise InputError(f"{target} is a database; writing there would destroy it.")
+                shutil.copymode(target, draft)
+            file.writelines(data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
-        if draft.exists():
-            draft.unlink()
+        draft.unlink(missing_ok=True)

@@ -24,6 +24,7 @@ from .progress import Progress, silent
 
 if TYPE_CHECKING:
     from .calibration.result import Calibration
+    from .export.exporting import Exported
     from .labelling.sync import Pulled, Pushed
     from .loading import PoolLoader
     from .reading.importing import Imported
@@ -252,7 +253,9 @@ class Workspace:
             pins = {**self.pins, model: threshold}
             settings.put(self.store, "pins", {k: v for k, v in pins.items() if v is not None})
 
-    def export(self, path: File | None = None, *, format: str = "json", **options: Any) -> Any:
+    def export(
+        self, path: File | None = None, *, format: str = "json", **options: Any
+    ) -> "Exported":
         """Render the current thresholds, and replace the file at `path` with them if given."""
         from .export.exporting import export
 
