@@ -70,7 +70,7 @@ class PoolLoader:
             group_names=texts.group_names,
             numbers=numbers,
             subsample=sampled[numbers],
-            weights=_weights(sampled, whole)[numbers],
+            weights=_weights(sampled, whole | (member & ~sampled))[numbers],
             labels=share_among_twins(own[numbers], texts.texts),
             batches=(
                 *(_whole_batch(span, whole, numbers) for span in files),
@@ -114,10 +114,9 @@ def _covered(own: Ints) -> bool:
     return bool(np.count_nonzero(own < 0) <= max(0.02 * len(own), min(5, 0.1 * len(own))))
 
 
-def _weights(sampled: Bools, whole: Bools) -> Floats:
-    """Rows of wholly labelled files stand for themselves, and the subsample for all the rest."""
-    standing_in = sampled & ~whole
-    return np.where(whole, 1.0, standing_in * (np.sum(~whole) / max(standing_in.sum(), 1)))
+def _weights(sampled: Bools, alone: Bools) -> Floats:
+    """The rows marked `alone` stand for themselves, and the subsample for all the others."""
+    return np.where(alone, 1.0, np.sum(~alone) / max(np.sum(sampled & ~alone), 1))
 
 
 def _pool_model(model: Model) -> PoolModel:
