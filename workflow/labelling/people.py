@@ -26,10 +26,14 @@ def exported_votes(
     `rows` gives row numbers by key. Answers on other keys, and unreadable ones, are left out.
     """
     people = queue.load(store).people
-    heard = {(vote.row, vote.who): vote.at for vote in labels.standing(store)}
+    heard = {(vote.row, vote.who): vote for vote in labels.standing(store)}
     votes = (
         said.vote(rows[said.key], name(said.person, people), source)
         for said in answers
         if said.answer and said.key in rows
     )
-    return [vote for vote in votes if not vote.at or vote.at > heard.get((vote.row, vote.who), "")]
+    return [vote for vote in votes if _is_news(vote, heard.get((vote.row, vote.who)))]
+
+
+def _is_news(vote: Vote, heard: Vote | None) -> bool:
+    return not heard or (vote.answer != heard.answer and (not vote.at or vote.at > heard.at))

@@ -26,9 +26,13 @@ class Link:
     rows: list[int] = field(default_factory=list)
     """Rows that have a task."""
     closed: list[int] = field(default_factory=list)
-    """Those that were taken out of the stream, having been answered elsewhere."""
+    """Rows that are kept out of the stream, having been answered elsewhere."""
     unreadable: list[int] = field(default_factory=list)
-    """Those with an annotation that holds no known verdict."""
+    """Rows with an annotation that holds no known verdict."""
+    doubled: list[int] = field(default_factory=list)
+    """Rows that are meant for two people."""
+    overlap: float = 0.0
+    """The share of such rows in the last push."""
     people: dict[str, str] = field(default_factory=dict)
     """Email addresses by account number."""
     activity: str = ""
@@ -53,3 +57,8 @@ def unpushed(store: Store) -> list[int]:
     with store.reading():
         pushed = set(load(store).rows)
         return [row for row in batches.waiting(store) if row not in pushed]
+
+
+def asked(store: Store) -> list[int]:
+    """Every row that was ever drawn for a person to label, in the order of asking."""
+    return [row for batch in batches.read(store) for row in batch.asked]

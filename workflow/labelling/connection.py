@@ -1,0 +1,222 @@
+"""The calls that Cutline makes to Label Studio, with each failure put into one sentence."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from urllib.parse import urlsplit
+
+import httpx
+import orjson
+
+from ...errors import ServiceError
+from .address import Address, OutageError, locate
+from .annotations import Task
+
+if TYPE_CHECKING:
+    from label_studio_sdk.core import RequestOptions
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+_TIMEOUT = httpx.Timeout(120, connect=10)
+_PAGE = 1000
+_TASK_FIELDS = "id,data,created_at,overlap,is_labeled,annotations"
+_PROJECT_FIELDS = "id,created_at,description,label_config"
+_NEWEST_FIRST = json.dumps({"ordering": ["-tasks:updated_at"]})
+
+# The SDK sends a failed request again, even one that the server has carried out.
+_ONCE: "RequestOptions" = {"max_retries": 0}
+
+
+class Project(NamedTuple):
+    id: int
+    created: str
+    description: str
+    config: str
+
+
+class RefusedError(ServiceError):
+    """Label Studio understood a request and turned it down."""
+
+    def __init__(self, sentence: str, status: int) -> None:
+        super().__init__(sentence)
+        self.status = status
+
+
+def _explained(
+    call: Callable[Concatenate["Connection", _P], _T],
+) -> Callable[Concatenate["Connection", _P], _T]:
+    @wraps(call)
+    def explained(self: "Connection", /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        from label_studio_sdk.core import ApiError, ParsingError
+
+        # The causes are dropped because they can quote the token. The SDK checks no reply, so
+        # one of the wrong shape shows up as any of the built-in errors.
+        try:
+            return call(self, *args, **kwargs)
+        except ApiError as error:
+            raise _failure(self.address, error.status_code or 0, error.body) from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise _unreachable(self.address, error) from None
+        except (ParsingError, ValueError, TypeError, AttributeError, LookupError):
+            raise _failure(self.address, 200, None) from None
+
+    return explained
+
+
+class Connection:
+    """A Label Studio server. Use `connect`."""
+
+    def __init__(self, address: Address, http: httpx.Client) -> None:
+        self.address = address
+        self._sign_in(http)
+
+    @_explained
+    def _sign_in(self, http: httpx.Client) -> None:
+        from label_studio_sdk import LabelStudio
+
+        self._sdk: Any = LabelStudio(  # type: ignore[no-untyped-call]
+            base_url=self.address.url, api_key=self.address.token, httpx_client=http
+        )
+
+    @_explained
+    def whoami(self) -> str:
+        return str(self._sdk.users.whoami().email)
+
+    @_explained
+    def people(self) -> dict[str, str]:
+        return {str(user.id): user.email for user in self._sdk.users.list() if user.email}
+
+    @_explained
+    def invitation(self, reset: bool = False) -> str:
+        organisation = self._sdk.organizations
+        invite = organisation.reset_token() if reset else organisation.invites.get_invite_link()
+        return f"{self.address.public_url}/user/signup/?token={invite.token}"
+
+    @_explained
+    def projects(self, id: int | None = None) -> list[Project]:
+        """Every project, or the one with this id if it exists."""
+        ask = self._sdk.projects.with_raw_response.list
+        options = {"include": _PROJECT_FIELDS, "ids": id and str(id)}
+        found = self._pages(lambda page: ask(page=page, page_size=100, **options), "count")
+        return [_project(project) for project in found]
+
+    @_explained
+    def create_project(self, /, **fields: Any) -> Project:
+        return _project(self._sdk.projects.create(**fields, request_options=_ONCE))
+
+    @_explained
+    def update_project(self, project: int, /, **fields: Any) -> None:
+        self._sdk.projects.update(project, **fields)
+
+    @_explained
+    def activity(self, project: int) -> tuple[int, str]:
+        """How many tasks there are, and a text that changes when any annotation does."""
+        page = self._sdk.tasks.with_raw_response.list(
+            project=project, page_size=1, include="id,updated_at", query=_NEWEST_FIRST
+        )
+        newest = [str(task.updated_at) for task in page.items]
+        return int(page.response.total), f"{page.response.total_annotations} {newest}"
+
+    @_explained
+    def tasks(self, project: int) -> list[Task]:
+        """Every task with its annotations, oldest first. A list that falls short is an error."""
+        ask = self._sdk.tasks.with_raw_response.list
+        options = {"project": project, "fields": "all", "include": _TASK_FIELDS, "page_size": _PAGE}
+        found = self._pages(lambda page: ask(page=page, resolve_uri=False, **options), "total")
+        fields = _TASK_FIELDS.split(",")
+        return [{name: getattr(task, name) for name in fields} for task in found]
+
+    @_explained
+    def annotated_tasks(self, project: int) -> list[Task]:
+        """Many times quicker than `tasks`, but nothing shows whether the reply is complete."""
+        export = self._sdk.projects.exports.download_sync
+        chunks = export(project, export_type="JSON", download_resources=False)
+        return [dict(task) for task in orjson.loads(b"".join(chunks))]
+
+    @_explained
+    def add_tasks(self, project: int, data: Sequence[dict[str, str]]) -> None:
+        request = [{"data": texts} for texts in data]
+        self._sdk.projects.import_tasks(project, request=request, request_options=_ONCE)
+
+    @_explained
+    def update_task(self, task: int, /, **fields: Any) -> None:
+        self._sdk.tasks.update(str(task), **fields)
+
+    @_explained
+    def delete_task(self, task: int) -> None:
+        self._sdk.tasks.delete(str(task), request_options=_ONCE)
+
+    def _pages(self, ask: Callable[[int], Any], total_field: str) -> list[Any]:
+        """The SDK's own paging takes any error on a later page for the end of the list."""
+        found: dict[int, Any] = {}
+        totals: list[int] = []
+        while not totals or len(found) < totals[0]:
+            page, before = ask(len(totals) + 1), len(found)
+            totals.append(int(getattr(page.response, total_field)))
+            found |= {int(item.id): item for item in page.items}
+            if totals[-1] != totals[0] or before == len(found) < totals[0]:
+                raise OutageError("Label Studio's list changed or broke off midway. Try again.")
+        return [found[id] for id in sorted(found)]
+
+
+@contextmanager
+def connect() -> Iterator[Connection]:
+    address = locate()
+    # A redirect, or a proxy on the way to this machine, would carry the token elsewhere.
+    nearby = urlsplit(address.url).hostname in ("127.0.0.1", "localhost", "::1")
+    transport = httpx.HTTPTransport() if nearby else None
+    with httpx.Client(timeout=_TIMEOUT, follow_redirects=False, transport=transport) as http:
+        yield Connection(address, http)
+
+
+def invitation(reset: bool = False) -> str:
+    """A link with which anyone can make an account. `reset` cancels the earlier one."""
+    with connect() as studio:
+        return studio.invitation(reset)
+
+
+def _project(found: Any) -> Project:
+    return Project(
+        int(found.id), str(found.created_at), found.description or "", found.label_config or ""
+    )
+
+
+def _unreachable(address: Address, error: Exception) -> ServiceError:
+    what = "did not answer in time" if isinstance(error, httpx.TimeoutException) else "is down"
+    if "CERTIFICATE" in str(error):
+        what = "has a certificate that is not trusted (SSL_CERT_FILE names your own authority)"
+    fix = "Run `cutline studio start`" if address.local else "Check it and LABEL_STUDIO_URL"
+    return OutageError(f"Label Studio at {address.url} {what}. {fix}, then try again.")
+
+
+def _failure(address: Address, status: int, body: object) -> ServiceError:
+    studio = f"Label Studio at {address.url}"
+    if status >= 500 or status in (408, 429):
+        return OutageError(f"{studio} failed with status {status}. Try again.")
+    if status == 401 and address.local:
+        return ServiceError(
+            f"{studio} refused its own token. Copy the legacy token from its Account & Settings "
+            "page into the login file that `cutline studio status` names."
+        )
+    if status == 401:
+        return ServiceError(
+            f"{studio} refused the token as wrong, expired or of a kind that is switched off. "
+            "Set LABEL_STUDIO_API_KEY to a new one from its Account & Settings page."
+        )
+    if 300 <= status < 400:
+        return ServiceError(
+            f"{address.url} redirects, and the token is sent nowhere else. "
+            "Set LABEL_STUDIO_URL to the server's final address."
+        )
+    if status >= 400 and (isinstance(body, dict) or status == 413):
+        detail = isinstance(body, dict) and (body.get("validation_errors") or body.get("detail"))
+        reason = " ".join(str(detail or "too large").replace(address.token, "…").split())[:200]
+        return RefusedError(f"{studio} refused the request ({status}: {reason}).", status)
+    return RefusedError(
+        f"{address.url} does not answer as Label Studio does. "
+        "Check that LABEL_STUDIO_URL is the address of its front page.",
+        status,
+    )
