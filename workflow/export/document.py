@@ -10,6 +10,7 @@ from ... import __version__
 from ..calibration.result import Calibration, ModelResult
 from ..pool import Bools, Floats, Pool
 from .drift import baseline
+from .snapshot import snapshot
 from .thresholds import FORMAT, VERSION, Entry
 
 if TYPE_CHECKING:
@@ -26,21 +27,14 @@ _KEPT = (
 _KEPT_OF_GROUPS = ("threshold", "rows", "labels", *(f for f in _FIGURES if f != "false_fail_rate"))
 
 
-def snapshot(workspace: "Workspace", **options: Any) -> tuple[Calibration, Pool]:
-    """A calibration with the very pool it was made from, though labels may be arriving."""
-    while True:
-        inputs = workspace.inputs()
-        result, pool = workspace.calibrate(**options), workspace.pool()
-        if workspace.inputs() == inputs:
-            return result, pool
-
-
 def usable(model: ModelResult) -> bool:
     return model.threshold is not None and (model.pinned or model.verdict != "no_signal")
 
 
 def build(workspace: "Workspace", by_group: bool) -> Document:
-    result, pool = snapshot(workspace, by_group=by_group)
+    result, pool = snapshot(
+        workspace, lambda: (workspace.calibrate(by_group=by_group), workspace.pool())
+    )
     identities = {model.name: model.identity for model in workspace.models()}
     plain = result.to_dict()
     entries = {}

@@ -16,13 +16,16 @@ _NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
 def table_lines(format: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
-    """CSV is for spreadsheets, and JSON Lines keeps every text exactly."""
+    """CSV is for spreadsheets, and JSON and JSON Lines keep every text exactly."""
     if format == "csv":
         return _csv_lines(chain([header], rows))
+    records = (json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) for row in rows)
     if format == "jsonl":
-        records = (dict(zip(header, row, strict=True)) for row in rows)
-        return (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    raise InputError(f"A table is written as csv or jsonl, not {format!r}.")
+        return (record + "\n" for record in records)
+    if format == "json":
+        items = (f"{',' if index else ''}\n{record}" for index, record in enumerate(records))
+        return chain(["["], items, ["\n]\n"])
+    raise InputError(f"A table is written as csv, json or jsonl, not {format!r}.")
 
 
 def _csv_lines(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
