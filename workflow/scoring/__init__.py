@@ -1,0 +1,1 @@
+"""Scoring responses against their references, in a workspace and in production."""

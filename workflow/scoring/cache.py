@@ -1,0 +1,71 @@
+"""A workspace's vectors, and the fingerprints that say which model made them."""
+
+import threading
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from ...db import settings, vectors
+from ...db.store import Store
+from .embedding import Vectors
+from .probes import same_model
+
+_TRUSTED_SECONDS = 3600
+
+
+class StoredVectors:
+    """One space of the cache, with a stamp: what is known of the model that filled it."""
+
+    def __init__(self, store: Store, space: str) -> None:
+        self._store, self._space = store, space
+        self._lock = threading.Lock()  # SQLite makes rival writers sleep, where this queues them.
+        self.stamp: dict[str, Any] = settings.get(store, f"stamp:{space}", {})
+        self.added = 0
+
+    def get(self, texts: Sequence[str]) -> dict[str, Vectors]:
+        return vectors.read(self._store, self._space, texts)
+
+    def put(self, texts: Sequence[str], new: Vectors, /) -> None:
+        """A stamp is saved only beside vectors that fit it, so a garbled probe does not last."""
+        with self._lock, self._store.writing():
+            if not self.added:
+                settings.put(self._store, f"stamp:{self._space}", self.stamp)
+            vectors.write(self._store, self._space, texts, new)
+            self.added += len(texts)
+
+    def trusts(self, source: str) -> bool:
+        """Whether this same source was probed a moment ago, as when a run is resumed."""
+        recent = 0 <= time.time() - self.stamp.get("at", 0) < _TRUSTED_SECONDS
+        return recent and self.stamp.get("source") == source
+
+    def restamp(self, source: str, fingerprint: list[float], truncation: int | None) -> None:
+        """Vectors of two models must never meet, so those of an earlier one are dropped."""
+        if self.stamp and not same_model(self.stamp["fingerprint"], fingerprint):
+            with self._store.writing():
+                vectors.clear(self._store, self._space)
+                settings.put(self._store, f"stamp:{self._space}", {})
+        self.stamp = {
+            "fingerprint": fingerprint,
+            "truncation": truncation,
+            "source": source,
+            "at": time.time(),
+        }
+
+
+def fingerprint_of(store: Store, name: str) -> list[float]:
+    """What `Scorer.probe` gave when the named model's scores were made. Empty if it has none."""
+    return list(settings.get(store, f"fingerprint:{name}", []))
+
+
+def set_fingerprint(store: Store, name: str, fingerprint: list[float]) -> None:
+    settings.put(store, f"fingerprint:{name}", fingerprint)
+
+
+def cache_usage(store: Store) -> list[vectors.Usage]:
+    return vectors.usage(store)
+
+
+def clear_cache(store: Store) -> None:
+    """Drop every vector and shrink the file. Scores and labels stay."""
+    vectors.clear(store)
+    store.compact()

@@ -1,0 +1,76 @@
+"""What every embedding model offers, and the threads that they run on."""
+
+import queue
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+Keep = Callable[[Sequence[str], Vectors], None]
+"""Takes some of the texts with their vectors the moment that they exist, on any thread."""
+
+Tick = Callable[[], object]
+"""Called often, on the thread that asked for the work. It may raise to stop that work."""
+
+_Job = TypeVar("_Job")
+_TICK_SECONDS = 0.1
+_GRACE_SECONDS = 5
+
+
+class Embedder(Protocol):
+    truncation: int | None
+    """The most tokens of a text that the model reads, where that is known."""
+    cut: int
+    """How many texts were too long, and were embedded by their beginning."""
+
+    def embed(self, texts: Sequence[str], keep: Keep, tick: Tick) -> None:
+        """Embed distinct texts."""
+
+
+def in_parallel(
+    work: Callable[[_Job, threading.Event], None],
+    jobs: Iterable[_Job],
+    workers: int,
+    tick: Tick,
+) -> None:
+    """Do the jobs in order until one fails or `tick` raises, which sets the event given to `work`.
+
+    Jobs under way then get a few seconds to finish, as they may have been paid for. An executor
+    would not do: it holds the process until a stalled request ends, even after Ctrl-C.
+    """
+    waiting: queue.SimpleQueue[_Job] = queue.SimpleQueue()
+    for job in jobs:
+        waiting.put(job)
+    stop = threading.Event()
+    failures: list[Exception] = []
+
+    def serve() -> None:
+        while not stop.is_set():
+            try:
+                work(waiting.get_nowait(), stop)
+            except queue.Empty:
+                return
+            except Exception as failure:
+                failures.append(failure)
+                stop.set()
+
+    count = min(workers, waiting.qsize())
+    threads = [threading.Thread(target=serve, daemon=True) for _ in range(count)]
+    try:
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            while thread.is_alive() and not stop.is_set():
+                thread.join(_TICK_SECONDS)
+                tick()
+    finally:
+        stop.set()
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for thread in filter(threading.Thread.is_alive, threads):
+            thread.join(deadline - time.monotonic())
+    if failures:
+        raise failures[0]

@@ -1,0 +1,114 @@
+"""Where embeddings are asked for, and which key may go there.
+
+A key is bound to the address beside it in the environment: OPENAI_API_KEY to OPENAI_BASE_URL, or
+to OpenAI if that is unset, and Azure's to AZURE_OPENAI_ENDPOINT. Any other address gets none, and
+redirects are not followed. No workspace or thresholds file holds an address.
+"""
+
+from dataclasses import dataclass, field
+from os import environ
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from ...errors import InputError
+from .identity import Identity
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+_OPENAI = "https://api.openai.com/v1"
+_AZURE_VERSION = "2024-10-21"
+_SDK_HEADERS = ("host", "accept", "content-", "user-agent", "x-stainless-")
+
+
+@dataclass(frozen=True)
+class Access:
+    """How to reach an embeddings server. None of it changes a score."""
+
+    base_url: str | None = field(default=None, repr=False)
+    timeout: float = 30.0
+    """Seconds to wait for an answer."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str = field(repr=False)
+    key: str = field(repr=False)
+    variable: str
+    """The environment variable that the key comes from, or would."""
+    configured: bool = True
+    """Whether the environment names this address, and so meant its key and headers for it."""
+
+    def __str__(self) -> str:
+        parts = urlsplit(self.url)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    def client(self) -> "OpenAI":
+        import openai
+
+        hooks = [] if self.configured and self.key else [self._strip]
+        http = openai.DefaultHttpx2Client(follow_redirects=False, event_hooks={"request": hooks})
+        shared: dict[str, Any] = {"http_client": http, "max_retries": 0}
+        if self.variable == "OPENAI_API_KEY":
+            return openai.OpenAI(base_url=self.url, api_key=self.key or "none", **shared)
+        shared["azure_ad_token" if self.variable.endswith("TOKEN") else "api_key"] = self.key
+        version = _setting("OPENAI_API_VERSION") or _AZURE_VERSION
+        return openai.AzureOpenAI(azure_endpoint=self.url, api_version=version, **shared)
+
+    def redacted(self, text: str) -> str:
+        """Servers quote the key that they refuse."""
+        for secret in filter(None, (self.key, urlsplit(self.url).password)):
+            text = text.replace(secret, "[key]")
+        return text
+
+    def _strip(self, request: Any) -> None:
+        """The SDK adds headers from the environment, which were not meant for another address."""
+        if request.headers.get("authorization") == "Bearer none":
+            del request.headers["authorization"]
+        if not self.configured:
+            for name in [name for name in request.headers if not name.startswith(_SDK_HEADERS)]:
+                del request.headers[name]
+
+
+def endpoint_for(identity: Identity, base_url: str | None) -> Endpoint:
+    model, configured = identity["model"], _setting("OPENAI_BASE_URL")
+    if base_url and _address(base_url) != (configured.rstrip("/") or _OPENAI):
+        return Endpoint(_address(base_url), "", "OPENAI_API_KEY", configured=False)
+    if identity.get("server") == "azure" and not base_url:
+        token = _setting("AZURE_OPENAI_AD_TOKEN")
+        variable = "AZURE_OPENAI_AD_TOKEN" if token else "AZURE_OPENAI_API_KEY"
+        if not (_setting("AZURE_OPENAI_ENDPOINT") and _setting(variable)):
+            raise InputError(f"{model} on Azure needs AZURE_OPENAI_ENDPOINT and {variable} set.")
+        return Endpoint(_address(_setting("AZURE_OPENAI_ENDPOINT")), _key(variable), variable)
+    if identity.get("server") == "compatible" and not (configured or base_url):
+        raise InputError(
+            f"{model} was scored on a server other than OpenAI's. "
+            "Set OPENAI_BASE_URL to that server's address."
+        )
+    url, key = _address(configured or _OPENAI), _key("OPENAI_API_KEY")
+    if url == _OPENAI and not key:
+        raise InputError(f"openai:{model} needs OPENAI_API_KEY set. A local: model needs no key.")
+    return Endpoint(url, key, "OPENAI_API_KEY")
+
+
+def _setting(name: str) -> str:
+    return environ.get(name, "").strip()
+
+
+def _key(variable: str) -> str:
+    key = _setting(variable)
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"{variable} holds a line break or a character that no key has. Reset it.")
+    return key
+
+
+def _address(url: str) -> str:
+    url = url.strip().rstrip("/")
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not url.isprintable():
+        raise InputError("An embeddings server's address must look like http://localhost:11434/v1.")
+    return url

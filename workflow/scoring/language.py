@@ -1,0 +1,23 @@
+"""Whether an English-only model will do."""
+
+from collections.abc import Sequence
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+from ...db.records import Row
+
+_CHARACTERS = 400
+_SURE = 0.9
+_FOREIGN_SHARE = 0.05
+
+
+def is_english(rows: Sequence[Row]) -> bool:
+    """A row of names or numbers could be any language, so only clear cases count against."""
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    texts = [
+        " ".join(text[:_CHARACTERS] for text in (row.response, *row.references[:1], row.question))
+        for row in rows
+    ]
+    found = map(identifier.classify, texts)
+    foreign = sum(language != "en" and chance >= _SURE for language, chance in found)
+    return bool(foreign <= _FOREIGN_SHARE * len(rows))

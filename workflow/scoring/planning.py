@@ -1,0 +1,199 @@
+"""What scoring would do and cost, worked out without loading a model or making a request."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ...db import batches, labels, rows, scores, vectors
+from ...db.records import Model
+from ...db.store import Store
+from ...errors import InputError
+from ..pool import Bools, Ints
+from ..subsample import subsample
+from . import catalogue, cost
+from .endpoint import Access, endpoint_for
+from .identity import identity_of, space
+from .scorers import Pair, texts_of
+
+_LANGUAGE_ROWS = 200
+_PAGE_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class ModelPlan:
+    model: Model
+    numbers: Ints = field(repr=False)
+    """The rows to score."""
+    texts: int = 0
+    """How many distinct texts have no cached vector."""
+    tokens: int = 0
+    left: int = 0
+    """Rows of a huge file that stay unscored, because the estimates do not need them."""
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def rows(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def paid(self) -> bool:
+        return self.texts > 0 and cost.is_paid(self.model.identity)
+
+    @property
+    def cost(self) -> float | None:
+        """US dollars, or None where the price is not known."""
+        return cost.price_of(self.model.identity, self.tokens) if self.texts else 0.0
+
+    @property
+    def sentence(self) -> str:
+        work = f"{self.name}: {self.rows:,} rows"
+        if self.texts:
+            work += f", {self.texts:,} texts to embed"
+        if not self.paid:
+            return f"{work}, free."
+        work += f", roughly {self.tokens:,} tokens, for {cost.dollars(self.cost)}."
+        if self.left and self.cost:
+            whole = cost.dollars(self.cost * (1 + self.left / self.rows))
+            work += f" With --all it would be {whole}."
+        return work
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = ("rows", "texts", "tokens", "paid", "cost", "left")
+        return {key: getattr(self, key) for key in keys}
+
+
+@dataclass(frozen=True)
+class ScoringPlan:
+    models: tuple[ModelPlan, ...]
+    notes: tuple[str, ...]
+    access: Access
+    refresh: bool
+
+    @property
+    def paid(self) -> bool:
+        """Whether texts would go to a server, which the user must accept first."""
+        return any(model.paid for model in self.models)
+
+    def to_dict(self) -> dict[str, Any]:
+        models = {model.name: model.to_dict() for model in self.models}
+        return {"models": models, "paid": self.paid, "notes": list(self.notes)}
+
+
+def plan(
+    store: Store,
+    models: Sequence[str] = (),
+    *,
+    name: str | None = None,
+    dimensions: int | None = None,
+    prefix: str = "",
+    base_url: str | None = None,
+    timeout: float = Access.timeout,
+    all_rows: bool = False,
+    refresh: bool = False,
+) -> ScoringPlan:
+    """`refresh` asks each model for its fingerprint again, and scores anew if it has changed."""
+    if not (size := rows.count(store)):
+        raise InputError("The workspace has no rows. Start with `cutline import FILE`.")
+    if name is not None and (len(models) != 1 or not name.strip()):
+        raise InputError("--name takes a name for exactly one model.")
+    if not models and (dimensions is not None or prefix):
+        raise InputError("--dimensions and --prefix need the model that they are for to be named.")
+    if not 0 < timeout <= 86_400:
+        raise InputError(f"--timeout must be a positive number of seconds, not {timeout}.")
+    known = {model.name: model for model in scores.models(store)}
+    wanted = np.ones(size, dtype=bool) if all_rows else _needed(store, size)
+    notes: list[str] = []
+    if not wanted.all():
+        notes.append(
+            f"A uniform sample and the labelled rows, {wanted.sum():,} of {size:,}, are enough to "
+            "calibrate on, so only those are scored. --all scores every row."
+        )
+    plans = []
+    for spec in dict.fromkeys(models or _defaults(store, known, wanted, notes)):
+        model = _model(spec, name or spec, known, dimensions, prefix, base_url)
+        scored = np.isfinite(scores.read(store, model.name))[:size]
+        again = refresh and model.identity["kind"] != "lexical"
+        numbers = np.flatnonzero(wanted | scored if again else wanted & ~scored)
+        texts, tokens = _uncached(store, model, numbers, again)
+        plans.append(ModelPlan(model, numbers, texts, tokens, int(np.sum(~wanted & ~scored))))
+        if plans[-1].paid:
+            notes.append(f"{model.name} sends texts to {endpoint_for(model.identity, base_url)}.")
+    return ScoringPlan(tuple(plans), tuple(notes), Access(base_url, timeout), refresh)
+
+
+def pairs(store: Store, numbers: Ints) -> Iterator[Pair]:
+    for start in range(0, len(numbers), _PAGE_ROWS):
+        for row in rows.stream(store, numbers[start : start + _PAGE_ROWS].tolist()):
+            yield row.references, row.response
+
+
+def _needed(store: Store, size: int) -> Bools:
+    """The rows that the statistics look at."""
+    needed = np.zeros(size, dtype=bool)
+    drawn = [np.array(batch.rows, dtype=np.int64) for batch in batches.read(store)]
+    numbers = np.concatenate([subsample(size), labels.decisions(store).rows, *drawn])
+    needed[numbers[numbers < size]] = True
+    return needed
+
+
+def _defaults(store: Store, known: dict[str, Model], wanted: Bools, notes: list[str]) -> list[str]:
+    from .language import is_english
+
+    numbers = np.random.default_rng(0).permutation(np.flatnonzero(wanted))[:_LANGUAGE_ROWS]
+    local = catalogue.ENGLISH
+    if catalogue.MULTILINGUAL in known:
+        local = catalogue.MULTILINGUAL
+    elif not is_english(list(rows.stream(store, numbers.tolist()))):
+        local = catalogue.MULTILINGUAL
+        notes.append(f"The texts are not all English, so the local model is {local}.")
+    own = [model.name for model in known.values() if model.identity["kind"] != "imported"]
+    return [*(spec for spec in (*catalogue.LEXICAL, local) if spec not in known), *own]
+
+
+def _model(
+    spec: str,
+    name: str,
+    known: dict[str, Model],
+    dimensions: int | None,
+    prefix: str,
+    base_url: str | None,
+) -> Model:
+    """A model that the workspace has goes on as it began, and refuses other options."""
+    stored = known.get(name)
+    if stored and stored.identity["kind"] == "imported":
+        raise InputError(
+            f"The scores of {name} came from a file, so Cutline cannot add to them. "
+            "Import the rest, or score a model under another --name."
+        )
+    if stored and spec == name and dimensions is None and not prefix:
+        return stored
+    identity = identity_of(spec, dimensions=dimensions, prefix=prefix, base_url=base_url)
+    if stored and space(stored.identity) != space(identity):
+        raise InputError(
+            f"The workspace has scores for ({space(stored.identity)}), which cannot be mixed with "
+            f"({space(identity)}). Give the new ones another --name."
+        )
+    return stored or Model(name, identity)
+
+
+def _uncached(store: Store, model: Model, numbers: Ints, again: bool) -> tuple[int, int]:
+    """Distinct texts and their tokens. Hashes stand in for the texts, of which there may be GBs."""
+    if model.identity["kind"] == "lexical":
+        return 0, 0
+    hashes, tokens = array("q"), array("i")
+    remaining, prefix = pairs(store, numbers), model.identity["prefix"]
+    while page := list(islice(remaining, _PAGE_ROWS)):
+        texts = {text for pair in page for text in texts_of(pair)}
+        if not again:
+            texts -= vectors.known(store, space(model.identity), list(texts))
+        hashes.extend(map(hash, texts))
+        tokens.extend(cost.tokens_in(prefix + text) for text in texts)
+    _, first = np.unique(hashes, return_index=True)
+    return len(first), int(np.asarray(tokens)[first].sum())
