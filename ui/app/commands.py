@@ -1,0 +1,119 @@
+"""What can be done from anywhere. One list feeds the keys, the palette and the help."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual.app import SystemCommand
+from textual.binding import Binding
+
+if TYPE_CHECKING:
+    from .main_screen import MainScreen
+    from .state import Standing
+
+TABS = {
+    "overview": "Overview",
+    "labelling": "Labelling",
+    "calibration": "Calibration",
+    "rows": "Rows",
+    "label_here": "Label here",
+    "export": "Export",
+}
+
+
+def _always(standing: "Standing") -> bool:
+    return True
+
+
+def _has_rows(standing: "Standing") -> bool:
+    return standing.status.rows > 0
+
+
+def _has_scores(standing: "Standing") -> bool:
+    return any(standing.status.scored.values())
+
+
+def _has_pushed(standing: "Standing") -> bool:
+    return standing.team.stream is not None
+
+
+def _has_studio(standing: "Standing") -> bool:
+    return standing.studio in ("running", "own")
+
+
+class Command(NamedTuple):
+    step: str
+    """The path of a method from `steps.all.Steps`."""
+    title: str
+    help: str
+    key: str | None = None
+    possible: Callable[["Standing"], bool] = _always
+
+    def binding(self, label: str | None = None, key: str | None = None) -> Binding:
+        """Shown in the footer if it has a `label`."""
+        return Binding(
+            key or self.key or "",
+            f"screen.step('{self.step}')",
+            label or self.title,
+            show=label is not None,
+            tooltip=self.help,
+            id=self.step,
+        )
+
+
+# fmt: off
+COMMANDS = {command.step: command for command in [
+    Command("next", "Take the next step", "Whatever the overview advises", "n"),
+    Command("data.import_rows", "Import responses", "Add the rows of a file", "i"),
+    Command("data.import_labels", "Import labels", "From a table or a Label Studio export",
+            possible=_has_rows),
+    Command("data.score", "Score with models", "Pick models and see what they cost", "e",
+            _has_rows),
+    Command("data.forget", "Forget the selected model", "Drop its scores and keep the labels",
+            possible=_has_scores),
+    Command("data.set_objective", "Change the objective", "Say which mistake costs more", "o"),
+    Command("data.audit", "Audit a threshold", "See what the one in use today gets wrong",
+            possible=_has_scores),
+    Command("studio.draw", "Draw a batch", "Choose the next rows, and send them nowhere",
+            possible=_has_scores),
+    Command("studio.send", "Send a batch to Label Studio",
+            "Draws one and starts the server if need be", possible=_has_scores),
+    Command("studio.pull", "Fetch labels now", "Without waiting for the next sync",
+            possible=_has_pushed),
+    Command("studio.autopilot", "Autopilot on or off",
+            "Keep the queue full until the verdicts are settled", possible=_has_scores),
+    Command("studio.set_batches", "Set batch size and overlap",
+            "How many rows, and how many of them go to two people"),
+    Command("studio.edit_wording", "Edit the question and guidelines", "What labellers read"),
+    Command("studio.show_link", "Show the link and login", "For the labelling stream",
+            possible=_has_pushed),
+    Command("studio.invite", "Invite a labeller", "A sign-up link for Label Studio",
+            possible=_has_studio),
+    Command("studio.start", "Start Label Studio", "The local server",
+            possible=lambda standing: standing.studio == "stopped"),
+    Command("studio.stop", "Stop Label Studio", "Its labels are kept",
+            possible=lambda standing: standing.studio in ("running", "starting")),
+    Command("files.report", "Write the report", "One page for whoever approves the threshold",
+            possible=_has_scores),
+    Command("files.labels", "Export the labels", "With their texts and weights, as CSV",
+            possible=lambda standing: standing.status.labels > 0),
+]}
+# fmt: on
+
+
+def offered(screen: "MainScreen") -> Iterator[SystemCommand]:
+    """The palette's entries, as things stand."""
+    standing = screen.session.standing
+    for command in COMMANDS.values():
+        if standing and command.possible(standing):
+            yield SystemCommand(
+                command.title, command.help, partial(screen.action_step, command.step)
+            )
+    for number, (name, title) in enumerate(TABS.items(), 1):
+        yield SystemCommand(f"Go to {title}", f"Key {number}", partial(screen.action_open, name))
+    for title, about, action in [
+        ("Light or dark", "Switch the theme", "app.switch_theme"),
+        ("Help", "What this tab shows, and every key", "help"),
+        ("Quit", "Everything is saved", "app.quit"),
+    ]:
+        yield SystemCommand(title, about, partial(screen.run_action, action))

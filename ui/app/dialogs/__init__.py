@@ -1,0 +1,1 @@
+"""Questions put to the user. Each gives its answer back, or None when cancelled."""

@@ -1,0 +1,241 @@
+"""The curves of every model, and a cut that the arrow keys move."""
+
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import Static
+
+from ....workflow.browsing import Entry
+from ....workflow.calibration.result import Calibration, ModelResult
+from ...text import count, cut, printable
+from ..background import Lane
+from ..commands import COMMANDS
+from ..dialogs.base import Prompt, number
+from ..state import Standing
+from ..widgets.pane import Pane, titled
+from ..widgets.table import Column, Table
+from ..wording import Words, key, line, model_name, muted, plain, verdict, words
+from . import figures
+from .plots import Curves, Distribution, Plot, RowByRow
+
+_VIEWS = ("curves", "distribution", "row-by-row", "groups", "thresholds")
+_STEPS_ACROSS = 150
+_MOVE = Binding.Group("Move cut", compact=True)
+
+
+class CalibrationPane(Pane):
+    ABOUT = (
+        "Every model's precision-recall curve, with its three best points numbered. The diamond "
+        "is the cut: move it with the arrow keys or the mouse, and the figures follow. They are "
+        "estimates for the whole file. A moved cut is only a trial until you pin it. A pinned "
+        "cut is exported as yours, with no guarantee attached."
+    )
+    FOCUS = "#models"
+    # fmt: off
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "move(-1)", "Lower", group=_MOVE, priority=True, tooltip="Lower the cut"),
+        Binding("right", "move(1)", "Raise", group=_MOVE, priority=True, tooltip="Raise the cut"),
+        Binding("shift+left", "move(-1, True)", show=False, tooltip="Lower it past one score"),
+        Binding("shift+right", "move(1, True)", show=False, tooltip="Raise it past one score"),
+        Binding("v", "next_view", "View", tooltip="Curves, scores, row by row, groups, table"),
+        Binding("p", "pin", "Pin", tooltip="Pin the moved cut, or unpin"),
+        Binding("b", "next_best", show=False, tooltip="Go to the next of the three best points"),
+        Binding("t", "type_cut", show=False, tooltip="Type a cut"),
+        Binding("r", "reset", "Reset", tooltip="Go back to the calibrated cut"),
+        COMMANDS["data.audit"].binding("Audit", "a"),
+        COMMANDS["data.set_objective"].binding("Objective"),
+    ]
+    # fmt: on
+
+    def body(self) -> ComposeResult:
+        self._view = _VIEWS[0]
+        self._changing, self._grouping = Lane(self), Lane(self)
+        self._drawn: object = None
+        self._by_group: tuple[Calibration, Calibration] | None = None
+        with Horizontal(classes="finding"):
+            with Vertical(id="views"):
+                with Horizontal(id="charts"):
+                    yield Curves(self.session, id="curves")
+                    yield Distribution(self.session, id="distribution")
+                yield RowByRow(self.session, id="row-by-row")
+                for name, title in ("groups", "Groups"), ("thresholds", "Threshold table"):
+                    yield titled(Table(id=name), title)
+                yield Static(id="changing", classes="box")
+            with Vertical(id="side"):
+                yield titled(Table(id="models", header=False), "Models")
+                yield VerticalScroll(Static(id="figures"), id="cut", classes="box")
+
+    @property
+    def _model(self) -> ModelResult | None:
+        result, name = self.session.result, self.session.model
+        return result.models[name] if result and name else None
+
+    @property
+    def _roomy(self) -> bool:
+        return self.screen.has_class("-wide", "-tall")
+
+    def show(self, standing: Standing) -> Words | None:
+        if result := self.session.result:
+            wide = self.screen.has_class("-wide")
+            rows = [
+                (model_name(result, n), verdict(m))[: 1 + wide] for n, m in result.models.items()
+            ]
+            self.query_one("#models", Table).fill(
+                [Column("", share=1), Column("")][: 1 + wide],
+                rows,
+                list(result.models).index(self.session.model or ""),
+            )
+            self._show_model()
+        return self.lacking(standing)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.update)
+
+    @on(Table.RowHighlighted, "#models")
+    def _highlighted(self) -> None:
+        if result := self.session.result:
+            row = self.query_one("#models", Table).cursor_row
+            self.session.chosen_model = list(result.models)[row]
+            self._show_model()
+
+    @on(Table.RowSelected, "#thresholds")
+    def _threshold_selected(self, message: Table.RowSelected) -> None:
+        if self._model and self._model.table:
+            self._go(self._model.table[message.cursor_row].threshold)
+
+    @on(Plot.Picked)
+    def _picked(self, message: Plot.Picked) -> None:
+        self._go(message.threshold)
+
+    def action_move(self, direction: int, finely: bool = False) -> None:
+        if self._model and (curve := self._model.curve):
+            last, now = len(curve.scores), self.session.cut
+            step = 1 if finely else max(last // _STEPS_ACROSS, 1)
+            index = (last if now is None else curve.index(now)) - direction * curve.sign * step
+            self._go(float(curve.thresholds[min(max(index, 0), last)]))
+
+    def action_next_best(self) -> None:
+        if self._model and (best := [point.threshold for point in self._model.highlights]):
+            now = self.session.cut
+            self._go(best[(best.index(now) + 1) % len(best) if now in best else 0])
+
+    def action_type_cut(self) -> None:
+        if self._model and self._model.curve:
+            now = "" if self.session.cut is None else str(self.session.cut)
+            prompt = Prompt("Move the cut", "Which threshold would you like to try?", now, number)
+            self.app.push_screen(prompt, lambda typed: None if typed is None else self._go(typed))
+
+    def action_reset(self) -> None:
+        self.session.moved_cuts.pop(self.session.model or "", None)
+        self._show_cut()
+
+    def action_pin(self) -> None:
+        session, name, model = self.session, self.session.model, self._model
+        if name is None or model is None or session.cut is None:
+            return
+        unpin = model.pinned and name not in session.moved_cuts
+        threshold = None if unpin else session.cut
+
+        def pinned(_: None) -> None:
+            session.moved_cuts.pop(name, None)
+            outcome = f"is pinned at {threshold}, with no guarantee attached"
+            outcome = "has its calibrated cut again" if unpin else outcome
+            self.notify(printable(f"{name} {outcome}."), markup=False)
+
+        session.change(lambda: session.workspace.pin(name, threshold), pinned)
+
+    def action_next_view(self) -> None:
+        views = self._views()
+        self._view = views[(views.index(self._view) + 1) % len(views)]
+        self._show_model()
+        self.query_one(self.FOCUS).focus()
+
+    def _views(self) -> list[str]:
+        """Those that take turns. With room, the first two are always there."""
+        grouped = self._model and self._model.groups
+        return [view for view in _VIEWS[2 * self._roomy :] if view != "groups" or grouped]
+
+    def _go(self, threshold: float) -> None:
+        name, model = self.session.model, self._model
+        if name and model and model.curve:
+            self.session.moved_cuts[name] = threshold
+            if threshold == model.threshold:
+                del self.session.moved_cuts[name]
+            self._show_cut()
+
+    def _show_model(self) -> None:
+        result, model, views = self.session.result, self._model, self._views()
+        if result is None or model is None:
+            return
+        self._view = self._view if self._view in views else views[0]
+        shown = {self._view, *(_VIEWS[:2] if self._roomy else ())}
+        for name in _VIEWS:
+            view = self.query_one(f"#{name}")
+            view.display = name in shown
+            turn = f"view {views.index(name) + 1} of {len(views)}" if name in views else None
+            view.border_subtitle = words(key("v"), turn) if turn else ""
+        self.query_one("#charts").display = bool(shown & set(_VIEWS[:2]))
+        if self._drawn != (drawn := (id(result), self.session.model)):
+            self._drawn = drawn
+            for plot in self.query(Plot):
+                plot.redraw()
+        if self._view == "thresholds":
+            self.query_one("#thresholds", Table).fill(*figures.thresholds(model))
+        if self._view == "groups":
+            self._show_groups(result, model)
+        self._show_cut()
+
+    def _show_groups(self, result: Calibration, model: ModelResult) -> None:
+        def found(by_group: Calibration) -> None:
+            self._by_group = result, by_group
+            self._show_model()
+
+        own = None
+        if self._by_group and self._by_group[0] is result:
+            own = self._by_group[1].models.get(self.session.model or "")
+        elif not self._grouping.busy or self._by_group:
+            self._grouping.run(lambda: self.session.workspace.calibrate(by_group=True), found)
+        self.query_one("#groups", Table).fill(*figures.groups(model, own, self._roomy))
+
+    def _show_cut(self) -> None:
+        name, model, threshold = self.session.model, self._model, self.session.cut
+        if name is None or model is None:
+            return
+        moved = name in self.session.moved_cuts
+        state = plain("moved", "$accent") if moved else verdict(model)
+        title = "No cut" if threshold is None else f"Pass {cut(model.operator, threshold)}"
+        self.query_one("#cut").border_title = words(plain(title, "bold $foreground"), state)
+        text = plain(model.sentence)
+        if model.curve and threshold is not None:
+            text = figures.at_cut(model, model.curve.at(threshold), moved, self._roomy)
+        panel = self.query_one("#figures", Static)
+        before = plain(panel.content).plain  # type: ignore[arg-type]
+        panel.update(text, layout=before.count("\n") != text.plain.count("\n") or not model.curve)
+        for plot in self.query(Plot):
+            plot.move_marks()
+        self._show_changing(name, model, threshold if moved else None)
+
+    def _show_changing(self, name: str, model: ModelResult, after: float | None) -> None:
+        box, findings = self.query_one("#changing", Static), self.session.findings
+        if after is None or findings is None or model.curve is None:
+            box.border_title = "Rows that change sides"
+            box.update(
+                words(muted("Move the cut with"), key("← →"), muted("to see them.")), layout=False
+            )
+            return
+        before = float(model.curve.thresholds[-1]) if model.threshold is None else model.threshold
+        total, nearest = findings.browser.changing_sides(name, before, after, box.size.height)
+        side = "fail" if (after - before) * model.curve.sign > 0 else "pass"
+        box.border_title = line(f"{count(total, 'more row')} would {side}")
+
+        def found(entries: list[Entry]) -> None:
+            if (self.session.model, self.session.cut) == (name, after):
+                box.update(figures.changing(entries, name, box.size.width), layout=False)
+
+        self._changing.run(lambda: findings.browser.entries(nearest), found)
+
+
+PANE = CalibrationPane

@@ -1,0 +1,129 @@
+"""The thresholds in each format, seen before they are written."""
+
+from typing import Any, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.highlight import highlight
+from textual.widgets import Checkbox, OptionList
+
+from ....workflow.export.exporting import FORMATS, Exported
+from ...text import printable
+from ..background import Lane
+from ..commands import COMMANDS
+from ..state import Standing
+from ..widgets.pane import Pane, titled
+from ..widgets.texts import Passage
+from ..wording import Words, dotted, key, line, lines, muted, plain, words
+
+
+class ExportPane(Pane):
+    ABOUT = (
+        "The preview is exactly what will be written. Formats for other tools give the threshold "
+        "in that tool's own units. Models with no usable threshold are left out, and named. The "
+        "report is one page for whoever approves the threshold."
+    )
+    FOCUS = "OptionList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("w", "write", "Write file", tooltip="Write the thresholds to a file"),
+        Binding("c", "copy", "Copy", tooltip="Copy them to the clipboard"),
+        Binding("r", "report", "Report", tooltip="Write the report"),
+        COMMANDS["files.labels"].binding("Labels", "l"),
+        Binding("g", "flip('by-group')", show=False, tooltip="Add a cut for each group"),
+        Binding("m", "flip('one-model')", show=False, tooltip="Keep only the selected model"),
+    ]
+
+    def body(self) -> ComposeResult:
+        self._lane = Lane(self)
+        self._asked: object = None
+        self._text: str | None = None
+        with Horizontal():
+            with titled(Vertical(id="choices"), "Format"):
+                yield OptionList(*FORMATS, compact=True)
+                yield Checkbox(words(key("g"), "By group"), id="by-group", compact=True)
+                yield Checkbox(words(key("m"), "One model"), id="one-model", compact=True)
+            with Vertical(classes="finding"):
+                yield Passage(id="preview")
+                yield Passage("What goes out", id="summary")
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        by_group, one_model = (box.value for box in self.query(Checkbox))
+        return {
+            "format": list(FORMATS)[self.query_one(OptionList).highlighted or 0],
+            "by_group": by_group,
+            "model": self.session.model if one_model else None,
+        }
+
+    def show(self, standing: Standing) -> Words | None:
+        if result := self.session.result:
+            grouped = any(model.groups for model in result.models.values())
+            self.query_one("#by-group").disabled = not grouped
+            self._preview()
+        return self.lacking(standing)
+
+    @on(OptionList.OptionHighlighted)
+    @on(Checkbox.Changed)
+    def _preview(self) -> None:
+        options, workspace = self._options, self.session.workspace
+        asked = self.session.findings, options
+        if self.session.stale or self.session.result is None or asked == self._asked:
+            return
+        self._asked, self._text = asked, None
+        format = FORMATS[options["format"]]
+
+        def render() -> tuple[Exported, Content]:
+            exported = workspace.export(None, **options)
+            return exported, highlight(printable(exported.text), path=f"thresholds{format.suffix}")
+
+        def show(text: str | None, preview: Content, summary: Content) -> None:
+            if asked == self._asked:
+                self._text = text
+                box = self.query_one("#preview", Passage)
+                box.border_title = dotted(f"thresholds{format.suffix}", muted(format.about))
+                box.update(preview)
+                self.query_one("#summary", Passage).update(summary)
+                self.refresh_bindings()
+
+        self._lane.run(
+            render,
+            lambda done: show(done[0].text, done[1], _summary(done[0])),
+            lambda reason: show(None, plain(reason, "$warning"), muted("Nothing.")),
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("write", "copy"):
+            return (self._text is not None and not self.session.stale) or None
+        return self.session.result is not None
+
+    @on(OptionList.OptionSelected)
+    def _selected(self) -> None:
+        self.call_later(self.run_action, "write")
+
+    def action_write(self) -> None:
+        self.main.steps.files.thresholds(**self._options)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(self._text or "")
+        self.notify("Copied.")
+
+    def action_report(self) -> None:
+        self.main.steps.files.report(self._options["by_group"])
+
+    def action_flip(self, name: str) -> None:
+        box = self.query_one(f"#{name}", Checkbox)
+        box.value = not (box.value or box.disabled)
+
+
+def _summary(exported: Exported) -> Content:
+    return lines(
+        *(words(line(name, "bold"), sentence) for name, sentence in exported.models.items()),
+        *(plain(f"Left out {name}: {why}", "$warning") for name, why in exported.left_out.items()),
+        *map(muted, exported.notes),
+    )
+
+
+PANE = ExportPane

@@ -1,0 +1,186 @@
+"""Labelling in the terminal, one key a row. No score is shown."""
+
+import time
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import HorizontalGroup
+from textual.widgets import Button, Static
+
+from ....db.records import Answer, Row
+from ...text import count
+from ..background import Lane
+from ..dialogs.base import Notice
+from ..state import Standing
+from ..widgets.pane import Pane
+from ..widgets.texts import RowTexts
+from ..wording import Words, answer, bar, dotted, key, lines, muted, paragraphs, plain, words
+
+_ANSWERS = {
+    "m": ("match", "Match"),
+    "x": ("mismatch", "Mismatch"),
+    "u": ("unsure", "Unsure"),
+    "s": ("skipped", "Skip"),
+}
+
+
+class LabelHerePane(Pane):
+    ABOUT = (
+        "Label the waiting rows yourself. No score is shown, so that none sways you. Each answer "
+        "is stored at once, and its row leaves the queue in Label Studio. Unsure and Skip are "
+        "recorded, but are not labels."
+    )
+    FOCUS = "#response"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(name, f"answer('{given}')", title, show=False, tooltip=title)
+            for name, (given, title) in _ANSWERS.items()
+        ),
+        Binding("z,backspace", "undo", "Undo", tooltip="Take back the last answer"),
+        Binding("g", "guidelines", "Guidelines", tooltip="Read the guidelines"),
+        Binding("n", "draw", "Next batch", tooltip="Draw the next batch, when none is waiting"),
+    ]
+
+    def body(self) -> ComposeResult:
+        self._lane = Lane(self)
+        self._read_for: Standing | None = None
+        self._queue: list[Row] = []
+        self._given: list[tuple[Row, Answer]] = []
+        self._in_view: tuple[Row, float] | None = None
+        self._drawn = 0
+        yield RowTexts()
+        yield Static(id="asked")
+        with HorizontalGroup(id="answers"):
+            for name, (given, title) in _ANSWERS.items():
+                button = Button(words(key(name), title), id=given, compact=True)
+                button.can_focus = False
+                yield button
+            yield Static(id="tally")
+
+    def enter(self) -> None:
+        self._in_view = None  # Time spent on other tabs is no part of the row's.
+        super().enter()
+
+    def show(self, standing: Standing) -> Words | None:
+        if not any(standing.status.scored.values()):
+            return self.lacking(standing)
+        if self._read_for is not standing:
+            self._read_for = standing
+            self._lane.run(self.session.workspace.waiting, self._refill)
+        if not self._queue:
+            return self._between_batches(standing)
+        row, done = self._queue[0], len(self._given) - self._drawn
+        if not self._in_view or self._in_view[0] != row:
+            self._in_view = row, time.monotonic()
+        self.query_one(RowTexts).show(row)
+        self.query_one("#asked", Static).update(plain(standing.wording.question, "bold"))
+        self.query_one("#tally", Static).update(
+            dotted(
+                words(muted("last"), answer(self._given[-1][1])) if self._given else None,
+                words(
+                    bar(done / (max(done, 0) + len(self._queue)), 8), f"{len(self._queue):,} left"
+                ),
+            )
+        )
+        return None
+
+    def _between_batches(self, standing: Standing) -> Words:
+        if self._lane.busy and not self._given:
+            return "Reading the queue…"
+        result = None if self.session.stale else self.session.result
+        settled = words("More labels would change little. Press", key("1"), "for the result.")
+        return paragraphs(
+            plain(
+                f"Done: {count(len(self._given), 'answer')}."
+                if self._given
+                else "No row is waiting.",
+                "bold",
+            ),
+            lines(
+                settled if result and result.settled else None,
+                words("Press", key("n"), f"to draw the next {self.main.sync.batch_size} rows."),
+            ),
+        )
+
+    def _refill(self, waiting: list[Row]) -> None:
+        """The row in view stays, so that a key never lands on one that the user has not read."""
+        if not self._queue:
+            self._drawn = len(self._given)
+        kept = self._queue[:1]
+        known = {row.number for row in (*kept, *(row for row, _ in self._given))}
+        self._queue = [*kept, *(row for row in waiting if row.number not in known)]
+        self._show_if_open()
+
+    def _show_if_open(self) -> None:
+        if self.display:
+            self.update()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "undo":
+            return bool(self._given) or None
+        if action == "answer":
+            return bool(self._queue and not self.session.problem)
+        return self.session.standing is not None
+
+    def on_button_pressed(self, message: Button.Pressed) -> None:
+        self.call_later(self.run_action, f"answer('{message.button.id}')")
+
+    def action_answer(self, given: Answer) -> None:
+        seconds = time.monotonic() - self._in_view[1] if self._in_view else None
+        entry = self._queue.pop(0), given
+        self._given.append(entry)
+
+        def failed(reason: str) -> None:
+            if entry in self._given:
+                self._given.remove(entry)
+                self._queue.insert(0, entry[0])
+            self._not_stored(reason)
+
+        self._store(*entry, seconds, failed)
+
+    def action_undo(self) -> None:
+        entry = self._given.pop()
+        self._queue.insert(0, entry[0])
+
+        def failed(reason: str) -> None:
+            if entry[0] in self._queue:
+                self._queue.remove(entry[0])
+                self._given.append(entry)
+            self._not_stored(reason)
+
+        self._store(entry[0], "withdrawn", None, failed)
+
+    def _store(
+        self, row: Row, given: Answer, seconds: float | None, failed: Callable[[str], None]
+    ) -> None:
+        """The screen moves on at once. If the write fails, `failed` takes that back."""
+        workspace = self.session.workspace
+        self.session.change(
+            lambda: workspace.add_labels({row.id: given}, source="app", seconds=seconds),
+            otherwise=failed,
+        )
+        self.update()
+
+    def _not_stored(self, reason: str) -> None:
+        """A dialog, since keys pressed from now on would land on another row."""
+        self._show_if_open()
+        if self.screen.is_active:
+            self.app.push_screen(Notice("Your answer was not stored", reason).add_class("-failure"))
+
+    def action_draw(self) -> None:
+        if self._queue:
+            self.notify("Finish this batch first. The next one learns from its labels.")
+        else:
+            self.main.action_step("studio.draw")
+
+    def action_guidelines(self) -> None:
+        if self.session.standing:
+            question, guidelines = self.session.standing.wording
+            self.app.push_screen(
+                Notice("Guidelines", paragraphs(plain(question, "bold"), guidelines))
+            )
+
+
+PANE = LabelHerePane

@@ -1,0 +1,162 @@
+"""The labelling effort: batches, people, their agreement, and labels worth a second look."""
+
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from ....workflow.labelling.agreement import Agreement, Doubt, agreement, second_look
+from ...text import NO_FIGURE, count
+from ..background import Lane
+from ..commands import COMMANDS
+from ..dialogs.review import ReviewDialog
+from ..state import Standing
+from ..widgets.pane import Pane, titled
+from ..widgets.table import Column, Table
+from ..widgets.texts import RowTexts
+from ..wording import Words, answer, bar, dotted, duration, key, lines, link, muted, plain, words
+
+_MOST_DOUBTS = 50
+_SERVER = {
+    "running": plain("● running", "$success"),
+    "starting": plain("● starting", "$warning"),
+    "stopped": muted("○ not running"),
+    "own": plain("● your own server", "$success"),
+}
+
+
+class LabellingPane(Pane):
+    ABOUT = (
+        "People label in Label Studio, and their labels arrive here by themselves. Autopilot "
+        "keeps their queue full until the verdicts are settled or your budget is spent. Where "
+        "people disagree the majority decides, and a tie is no label until you settle it."
+    )
+    FOCUS = "#doubts"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        COMMANDS["studio.send"].binding("Send batch", "s"),
+        COMMANDS["studio.autopilot"].binding("Autopilot", "a"),
+        COMMANDS["studio.show_link"].binding("Link", "l"),
+        COMMANDS["studio.invite"].binding("Invite", "v"),
+        COMMANDS["studio.edit_wording"].binding("Guidelines", "g"),
+        COMMANDS["studio.set_batches"].binding(key="b"),
+        COMMANDS["studio.pull"].binding(key="f"),
+        Binding("enter", "review", show=False, tooltip="Read a doubtful label, and settle it"),
+    ]
+
+    def body(self) -> ComposeResult:
+        self._lane = Lane(self)
+        self._doubts: list[Doubt] = []
+        self._reviewed: object = None
+        yield titled(Static(id="server"), "Label Studio")
+        with Horizontal(id="effort"):
+            yield titled(Table(id="batches"), "Batches")
+            yield titled(Table(id="people"), "People")
+        with titled(Vertical(id="review", classes="finding"), "Agreement and second looks"):
+            yield Static(id="agreement")
+            yield Table(id="doubts")
+        yield RowTexts()
+
+    def show(self, standing: Standing) -> Words | None:
+        if not any(standing.status.scored.values()):
+            return self.lacking(standing)
+        team, width = standing.team, 24 if self.screen.has_class("-wide") else 8
+        self.query_one("#server", Static).update(self._server(standing))
+        self.query_one("#batches", Table).fill(
+            [Column("#"), Column("Pushed", True), Column("Done", True), Column("")],
+            [
+                (
+                    str(number),
+                    f"{b.pushed:,}",
+                    f"{b.done:,}/{b.size:,}",
+                    bar(b.done / b.size, width, "$success"),
+                )
+                for number, b in reversed(list(enumerate(team.batches, 1)))
+            ],
+        )
+        self.query_one("#people", Table).fill(
+            [
+                Column("Who", share=1),
+                Column("Labels", True),
+                Column("Skips", True),
+                Column("Pace", True),
+            ],
+            [
+                (
+                    p.who,
+                    f"{p.labels:,}",
+                    f"{p.passed:,}",
+                    duration(p.seconds) if p.seconds else NO_FIGURE,
+                )
+                for p in team.people
+            ],
+        )
+        if not self.session.stale and self._reviewed is not self.session.findings:
+            self._reviewed, workspace = self.session.findings, self.session.workspace
+            self._lane.run(
+                lambda: (agreement(workspace.store), second_look(workspace, _MOST_DOUBTS)),
+                lambda found: self._show_doubts(*found),
+            )
+        return None
+
+    def _server(self, standing: Standing) -> Content:
+        team, sync = standing.team, self.main.sync
+        asked = sum(batch.size for batch in team.batches)
+        autopilot = (
+            plain(f"on, {asked:,} of {sync.budget:,} rows", "$success") if sync.budget else "off"
+        )
+        return lines(
+            words(
+                _SERVER[standing.studio],
+                "",
+                link(team.stream)
+                if team.stream
+                else words(muted(" Press"), key("s"), muted("to send the first batch.")),
+            ),
+            dotted(
+                f"{count(team.waiting, 'row')} waiting",
+                f"{team.unpushed:,} not pushed" if team.unpushed else None,
+                f"about {duration(team.seconds_left)} left" if team.seconds_left else None,
+            ),
+            dotted(
+                words(key("a"), muted("autopilot"), autopilot),
+                words(key("b"), muted("batches of"), str(sync.batch_size)),
+                words(f"{sync.overlap:.0%}", muted("go to two people")),
+            ),
+            plain(sync.trouble, "$error") if sync.trouble else None,
+        )
+
+    def _show_doubts(self, agreed: Agreement, doubts: list[Doubt]) -> None:
+        self._doubts = doubts
+        sentence = agreed.sentence if agreed.rows else "No row has two people's labels yet."
+        self.query_one("#agreement", Static).update(plain(sentence, "$warning" * agreed.limiting))
+        labels = {
+            True: answer("match"),
+            False: answer("mismatch"),
+            None: plain("tie", "bold $warning"),
+        }
+        table = self.query_one("#doubts", Table)
+        table.show_header = bool(doubts)
+        table.fill(
+            [Column("Label"), Column("Why", share=3), Column("Response", share=2)],
+            [(labels[doubt.label], doubt.reason, doubt.row.response) for doubt in doubts],
+        )
+        subtitle = words(key("enter"), "to settle") if doubts else "no label is in doubt"
+        self.query_one("#review").border_subtitle = subtitle
+        self._show_texts()
+
+    @on(Table.RowHighlighted, "#doubts")
+    def _show_texts(self) -> None:
+        rest = self._doubts[self.query_one("#doubts", Table).cursor_row :]
+        self.query_one(RowTexts).show(rest[0].row if rest else None)
+
+    @on(Table.RowSelected, "#doubts")
+    def action_review(self) -> None:
+        if rest := self._doubts[self.query_one("#doubts", Table).cursor_row :]:
+            self.app.push_screen(ReviewDialog(self.session, [doubt.row for doubt in rest]))
+
+
+PANE = LabellingPane

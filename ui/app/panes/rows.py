@@ -1,0 +1,215 @@
+"""Searching and filtering the rows, with their full texts side by side."""
+
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple, cast
+
+import numpy as np
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import HorizontalGroup
+from textual.content import Content
+from textual.widgets import Input, Select, Static
+
+from ....workflow.browsing import Browser, Entry, Filter
+from ....workflow.pool import Ints
+from ...text import NO_FIGURE, count, cut
+from ..background import Lane
+from ..dialogs.base import choice
+from ..dialogs.review import ReviewDialog, said
+from ..state import Standing
+from ..widgets.pane import Pane
+from ..widgets.table import Column, Table
+from ..widgets.texts import RowTexts
+from ..wording import Words, dotted, label, line, lines, muted, plain, words
+
+_PAGE = 100
+_FILTERS: dict[Filter, str] = {
+    "all": "All rows",
+    "wrongly_passed": "Wrongly passed",
+    "wrongly_failed": "Wrongly failed",
+    "near_cut": "Near the cut",
+    "disputed": "Disputed",
+    "labelled": "Labelled",
+}
+
+
+class _Query(NamedTuple):
+    which: Filter
+    model: str | None
+    threshold: float | None
+    text: str
+
+
+class RowsPane(Pane):
+    ABOUT = (
+        "Search looks in ids, texts and groups. Wrongly passed and wrongly failed are labelled "
+        "rows on the wrong side of the cut, worst first. The cut is the chosen model's, as you "
+        "left it under Calibration."
+    )
+    FOCUS = "Table"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "search", "Search", tooltip="Search"),
+        Binding("escape", "leave_search", show=False, tooltip="Clear the search"),
+        Binding("f", "next_filter", "Filter", tooltip="The next filter"),
+        Binding("v", "next_model", "Model", tooltip="The next model"),
+        Binding("left_square_bracket", "turn(-1)", show=False, tooltip="The page before"),
+        Binding("right_square_bracket", "turn(1)", "Page", tooltip="The next page"),
+        Binding("enter", "open", show=False, tooltip="Read the row in full, or correct its label"),
+    ]
+
+    def body(self) -> ComposeResult:
+        self._finding, self._paging, self._voting = Lane(self), Lane(self), Lane(self)
+        self._asked: tuple[Browser, _Query] | None = None
+        self._found: Ints = np.arange(0)
+        self._first = 0
+        self._entries: list[Entry] = []
+        with HorizontalGroup(id="query"):
+            yield Input(placeholder="/ Search", compact=True)
+            yield choice([(title, name) for name, title in _FILTERS.items()], "all", "filter")
+        yield Table().add_class("box", "finding")
+        yield RowTexts()
+        yield Static(id="details")
+
+    def show(self, standing: Standing) -> Words | None:
+        if not standing.status.rows:
+            return self.lacking(standing)
+        self._find()
+        return None if self.session.findings else "Reading the rows…"
+
+    def on_resize(self) -> None:
+        self._fill()
+
+    @on(Input.Changed)
+    @on(Select.Changed)
+    def _find(self) -> None:
+        if self.session.findings is None:
+            return
+        browser, before = self.session.findings.browser, self._asked
+        which, text = self.query_one(Select).value, self.query_one(Input).value.strip()
+        query = _Query(cast(Filter, which), self.session.model, self.session.cut, text)
+        if before == (browser, query):
+            return
+        self._asked = browser, query
+        # When only the labels are new, the reader keeps their place.
+        same = before is not None and (before[1].which, before[1].text) == (which, text)
+
+        def found(numbers: Ints) -> None:
+            self._found = numbers
+            self._load(
+                self._first if same and self._first < len(numbers) else 0, None if same else 0
+            )
+
+        self._finding.run(lambda: browser.find(*query), found)
+
+    def _load(self, first: int, cursor: int | None) -> None:
+        assert self._asked
+        browser, page = self._asked[0], self._found[first : first + _PAGE]
+
+        def loaded(entries: list[Entry]) -> None:
+            self._first, self._entries = first, entries
+            self._fill(cursor)
+
+        self._paging.run(lambda: browser.entries(page), loaded)
+
+    def _fill(self, cursor: int | None = None) -> None:
+        table, model, total = self.query_one(Table), self.session.model, len(self._found)
+        wide = self.screen.has_class("-wide")
+        columns = [Column("Id", limit=12), Column("Score", True), Column("Label")]
+        columns += [Column("Group", limit=16), Column("Question", share=2)] * wide
+        columns += [Column("Reference", share=2), Column("Response", share=3)]
+        table.fill(
+            columns,
+            [
+                (
+                    entry.row.id,
+                    self._score(entry, model),
+                    label(entry.label),
+                    *(entry.row.group or "", entry.row.question) * wide,
+                    " | ".join(entry.row.references),
+                    entry.row.response,
+                )
+                for entry in self._entries
+            ],
+            cursor,
+        )
+        result = self.session.result
+        table.border_title = (
+            words(line(model), cut(result.models[model].operator, self.session.cut))
+            if result and model
+            else "Rows"
+        )
+        span = f"{self._first + 1:,}–{self._first + len(self._entries):,} of " * (total > _PAGE)
+        table.border_subtitle = span + count(total, "row")
+        self._show_entry()
+
+    def _score(self, entry: Entry, model: str | None) -> Content:
+        """A score, and whether it passes its model's cut."""
+        result = self.session.result
+        if result is None or model is None or model not in entry.scores.keys() & result.models:
+            return muted(NO_FIGURE)
+        found, score = result.models[model], entry.scores[model]
+        threshold = self.session.moved_cuts.get(model, found.threshold)
+        if threshold is None:
+            return plain(f"{score:.4f}")
+        passes = score >= threshold if found.operator == ">=" else score <= threshold
+        return words(
+            f"{score:.4f}", plain("pass", "$success") if passes else plain("fail", "$error")
+        )
+
+    @property
+    def _entry(self) -> Entry | None:
+        return next(iter(self._entries[self.query_one(Table).cursor_row :]), None)
+
+    @on(Table.RowHighlighted)
+    def _show_entry(self) -> None:
+        entry, details = self._entry, self.query_one("#details", Static)
+        self.query_one(RowTexts).show(entry.row if entry else None)
+        if entry is None or self._asked is None:
+            details.update(muted("No row fits." if self._asked else ""))
+            return
+        browser = self._asked[0]
+        scores = dotted(
+            *(words(line(name, "$muted"), self._score(entry, name)) for name in entry.scores)
+        )
+        self._voting.run(
+            lambda: browser.votes(entry.row.number),
+            lambda votes: details.update(lines(said(votes), scores)),
+        )
+
+    @on(Table.RowSelected)
+    def action_open(self) -> None:
+        if self._entry:
+            self.app.push_screen(ReviewDialog(self.session, [self._entry.row]))
+
+    def action_search(self) -> None:
+        self.query_one(Input).focus()
+
+    @on(Input.Submitted)
+    def _searched(self) -> None:
+        self.query_one(Table).focus()
+
+    def action_leave_search(self) -> None:
+        self.query_one(Input).clear()
+        self._searched()
+
+    def action_next_filter(self) -> None:
+        select = self.query_one(Select)
+        select.value = _after(list(_FILTERS), select.value)
+
+    def action_next_model(self) -> None:
+        if result := self.session.result:
+            self.session.chosen_model = _after(list(result.models), self.session.model)
+            self._find()
+
+    def action_turn(self, pages: int) -> None:
+        first = self._first + pages * _PAGE
+        if 0 <= first < len(self._found):
+            self._load(first, 0)
+
+
+def _after(options: Sequence[str], current: object) -> str:
+    return options[(options.index(current) + 1) % len(options)]
+
+
+PANE = RowsPane

@@ -1,0 +1,1 @@
+"""What the commands do: ask through a dialog, work in the background, and say how it went."""

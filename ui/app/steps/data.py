@@ -1,0 +1,110 @@
+"""Bringing in rows, scores and labels, and saying what the thresholds are for."""
+
+from pathlib import Path
+
+from ....workflow.calibration.result import Calibration
+from ....workflow.objective import Objective
+from ....workflow.reading.columns import Columns
+from ....workflow.reading.outcome import Imported
+from ....workflow.scoring.planning import ScoringPlan
+from ....workflow.scoring.run import run
+from ..dialogs.base import Notice, Prompt, number
+from ..dialogs.columns import ColumnsDialog, LabelColumns, LabelColumnsDialog
+from ..dialogs.file import FileDialog
+from ..dialogs.models import ModelsDialog, price
+from ..dialogs.objective import ObjectiveDialog
+from ..wording import line, lines, paragraphs
+from .base import StepGroup
+
+_USUAL_THRESHOLD = "0.8"
+
+
+class DataSteps(StepGroup):
+    def import_rows(self) -> None:
+        self.ask(
+            FileDialog("Import responses"),
+            lambda path: self.ask(ColumnsDialog(path), lambda columns: self._import(path, columns)),
+        )
+
+    def _import(self, path: Path, columns: Columns) -> None:
+        unscored = not (
+            any(self.standing.status.scored.values()) or columns.scores or columns.distances
+        )
+
+        def imported(outcome: Imported) -> None:
+            self.say(*outcome.summary())
+            if unscored:
+                self.score()
+
+        self.jobs.start(
+            "Importing",
+            lambda progress: self.workspace.import_file(path, progress=progress, **vars(columns)),
+            imported,
+            rewrites=True,
+        )
+
+    def import_labels(self) -> None:
+        def read(path: Path, columns: LabelColumns) -> None:
+            self.jobs.start(
+                "Importing labels",
+                lambda _: self.workspace.import_labels(path, **columns._asdict()),
+                lambda imported: self.say(*imported.summary()),
+            )
+
+        self.ask(
+            FileDialog("Import labels"),
+            lambda path: self.ask(LabelColumnsDialog(path), lambda columns: read(path, columns)),
+        )
+
+    def score(self) -> None:
+        def plan(models: list[str]) -> None:
+            self.jobs.start("Planning", lambda _: self.workspace.plan_scoring(*models), self._offer)
+
+        self.ask(ModelsDialog(self.workspace, self.standing.status.scored), plan)
+
+    def _offer(self, plan: ScoringPlan) -> None:
+        """The plan that is run is the one whose cost was accepted."""
+
+        def start(accepted: bool) -> None:
+            self.jobs.start(
+                "Scoring",
+                lambda progress: run(self.workspace.store, plan, accepted, progress),
+                lambda scored: self.say(*scored.sentences),
+                rewrites=True,
+            )
+
+        if plan.paid:
+            self.ask(Notice("Accept the cost?", price(plan), "Pay and score", "Cancel"), start)
+        else:
+            start(False)
+
+    def forget(self) -> None:
+        if name := self.session.model:
+            self.ask(
+                Notice(
+                    "Forget a model", f"Drop every score of {name}? Labels stay.", "Forget", "Keep"
+                ),
+                lambda _: self.session.change(lambda: self.workspace.forget(name)),
+            )
+
+    def set_objective(self) -> None:
+        def store(objective: Objective) -> None:
+            self.session.moved_cuts.clear()
+            self.session.change(lambda: self.workspace.set_objective(**objective.to_dict()))
+
+        self.ask(ObjectiveDialog(self.standing.objective, list(self.standing.status.scored)), store)
+
+    def audit(self) -> None:
+        def show(result: Calibration) -> None:
+            findings = (
+                lines(line(name, "bold"), model.audit.sentence if model.audit else model.sentence)
+                for name, model in result.models.items()
+            )
+            self.ask(Notice("Audit", paragraphs(*findings)))
+
+        def start(threshold: float) -> None:
+            self.session.audited = threshold
+            self.jobs.start("Auditing", lambda _: self.workspace.calibrate(at=threshold), show)
+
+        question = "Which threshold do you use today?"
+        self.ask(Prompt("Audit a threshold", question, _USUAL_THRESHOLD, number, "Audit"), start)

@@ -1,0 +1,133 @@
+"""Running a labelling effort in Label Studio."""
+
+from collections.abc import Sequence
+
+from ....db.records import Row
+from ....errors import InputError
+from ....workflow.labelling import address, connection, server, wording
+from ....workflow.labelling.pushing import Pushed
+from ....workflow.progress import Progress
+from ...text import count
+from ..dialogs.base import Notice, Prompt, whole_number
+from ..dialogs.labelling import BatchesDialog, LinkDialog, WordingDialog
+from .base import StepGroup
+
+_BUDGET_AHEAD = 150
+_NO_ROW_LEFT = "No row is left to ask about."
+
+
+class StudioSteps(StepGroup):
+    def draw(self) -> None:
+        def drawn(rows: Sequence[Row]) -> None:
+            self.say(f"Drew {count(len(rows), 'row')}." if rows else _NO_ROW_LEFT)
+
+        size = self.main.sync.batch_size
+        self.jobs.start("Drawing a batch", lambda _: self.workspace.sample(size), drawn)
+
+    def send(self) -> None:
+        """Everything that it takes to get people labelling. Rows that wait go before new ones."""
+        workspace, sync, standing = self.workspace, self.main.sync, self.standing
+        resuming = standing.studio == "stopped" and standing.status.waiting
+
+        def work(progress: Progress) -> Pushed:
+            if not (resuming or standing.team.unpushed):
+                progress("Drawing a batch", 0, None)
+                if not workspace.sample(sync.batch_size) and not workspace.waiting():
+                    raise InputError(_NO_ROW_LEFT)
+            _serve(progress)
+            progress("Sending rows to Label Studio", 0, None)
+            return workspace.push(overlap=sync.overlap, progress=progress)
+
+        def sent(pushed: Pushed) -> None:
+            if standing.team.stream and standing.studio != "stopped":
+                self.say(pushed.sentence)
+            else:
+                self._show_stream(pushed.stream, pushed.sentence)
+
+        self.jobs.start("Sending a batch", work, sent)
+
+    def pull(self) -> None:
+        self.jobs.start(
+            "Fetching labels", lambda _: self.workspace.pull(), lambda got: self.say(got.sentence)
+        )
+
+    def autopilot(self) -> None:
+        sync = self.main.sync
+        if sync.budget:
+            sync.steer(None)
+            self.say("Autopilot is off. Labels still arrive by themselves.")
+            return
+
+        def start(budget: int) -> None:
+            self.jobs.start("Starting the autopilot", _serve, lambda _: sync.steer(budget))
+
+        asked = sum(batch.size for batch in self.standing.team.batches)
+        question = (
+            "Autopilot sends the next batch before the queue runs dry, and stops when the "
+            "verdicts are settled.\n\n"
+            f"How many rows may it ask about in all, counting the {asked:,} so far?"
+        )
+        budget = str(asked + _BUDGET_AHEAD)
+        self.ask(
+            Prompt("Autopilot", question, budget, lambda t: whole_number(t, asked + 1), "Start"),
+            start,
+        )
+
+    def set_batches(self) -> None:
+        sync = self.main.sync
+
+        def chosen(choice: tuple[int, float]) -> None:
+            sync.batch_size, sync.chosen_overlap = choice
+            self.session.post_message(self.session.Changed())
+
+        self.ask(BatchesDialog(sync.batch_size, sync.overlap), chosen)
+
+    def edit_wording(self) -> None:
+        def store(edited: wording.Wording) -> None:
+            self.session.change(
+                lambda: wording.write(self.workspace.store, *edited),
+                lambda _: self.say("Saved. Label Studio gets the new words with the next batch."),
+            )
+
+        self.ask(WordingDialog(self.standing.wording), store)
+
+    def show_link(self) -> None:
+        self._show_stream(self.standing.team.stream or "", "Open this link to start labelling.")
+
+    def _show_stream(self, stream: str, sentence: str) -> None:
+        self.jobs.start(
+            "Reading the login",
+            lambda _: None if address.own_server() else server.login(),
+            lambda login: self.ask(LinkDialog("Label Studio", sentence, stream, login)),
+        )
+
+    def invite(self) -> None:
+        caution = (
+            "Whoever has this link can make an account, and then read, change or delete every "
+            "project on the server. Send it only to people you trust."
+        )
+        self.jobs.start(
+            "Fetching the invitation",
+            lambda _: connection.invitation(),
+            lambda link: self.ask(LinkDialog("Invite a labeller", caution, link)),
+        )
+
+    def start(self) -> None:
+        self.jobs.start(
+            "Starting Label Studio", _serve, lambda _: self.say("Label Studio is running.")
+        )
+
+    def stop(self) -> None:
+        def run(_: bool) -> None:
+            self.main.sync.steer(None)
+            self.jobs.start(
+                "Stopping Label Studio", lambda _: server.stop(), lambda _: self.say("Stopped.")
+            )
+
+        question = "Nobody can label until it is started again. Labels already given are kept."
+        self.ask(Notice("Stop Label Studio?", question, "Stop", "Cancel"), run)
+
+
+def _serve(progress: Progress) -> None:
+    if not address.own_server():
+        server.start(progress=progress)

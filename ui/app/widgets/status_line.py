@@ -1,0 +1,41 @@
+"""The line above the footer: which workspace this is, and whether the figures are current."""
+
+from textual.app import ComposeResult
+from textual.containers import HorizontalGroup
+from textual.widgets import Static
+
+from ...text import count
+from ..session import Session
+from ..syncing import Sync
+from ..wording import dotted, line, plain
+
+
+class StatusLine(HorizontalGroup):
+    def __init__(self, session: Session, sync: Sync) -> None:
+        super().__init__()
+        self._session, self._sync = session, sync
+
+    def compose(self) -> ComposeResult:
+        yield Static(line(self._session.path.name), id="facts")
+        yield Static(id="activity")
+
+    def show(self) -> None:
+        session, sync = self._session, self._sync
+        if session.standing is None:
+            return
+        status = session.standing.status
+        self.query_one("#facts", Static).update(
+            dotted(
+                line(session.path.name),
+                count(status.rows, "row"),
+                count(status.labels, "label"),
+                f"objective {status.objective}",
+            )
+        )
+        self.query_one("#activity", Static).update(
+            dotted(
+                plain("autopilot", "$success") if sync.budget else None,
+                plain("not syncing", "$error") if sync.trouble else None,
+                plain("recalculating…", "bold $warning") if session.stale else None,
+            )
+        )

@@ -1,0 +1,47 @@
+"""A row's question above its references and its response, in full."""
+
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import Static
+
+from ..wording import Words, muted, paragraphs, plain
+
+if TYPE_CHECKING:
+    from ....db.records import Row
+
+
+class Passage(VerticalScroll):
+    """A text of any length in a titled box."""
+
+    def __init__(self, title: str = "", *, id: str | None = None) -> None:
+        self._body = Static()
+        super().__init__(self._body, id=id, classes="box")
+        self.border_title = title
+
+    def update(self, text: Words) -> None:
+        content = plain(text)
+        if not content.is_same(plain(self._body.content)):  # type: ignore[arg-type]
+            self._body.update(content)
+            self.scroll_home(animate=False)
+
+
+class RowTexts(Vertical):
+    def compose(self) -> ComposeResult:
+        yield Passage("Question", id="question")
+        with Horizontal():
+            yield Passage("Reference", id="reference")
+            yield Passage("Response", id="response")
+
+    def show(self, row: "Row | None") -> None:
+        question, reference, response = self.query(Passage)
+        self.visible = row is not None
+        if row is None:
+            return
+        question.display = bool(row.question.strip())
+        question.update(row.question)
+        several = len(row.references) > 1
+        reference.border_title = "References (any one will do)" if several else "Reference"
+        reference.update(paragraphs(*row.references) or muted("(blank)"))
+        response.update(row.response if row.response.strip() else muted("(blank)"))
