@@ -6,38 +6,40 @@ from itertools import count
 import orjson
 from sqlmodel import insert
 
-from . import rows, settings
+from . import settings
+from .records import Row
 from .store import Store, now
 from .tables import FileTable
 
 _INSERT = "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)"
-_REGROUP = "UPDATE rows SET group_name = ? WHERE number = ?"
+_AMEND = "UPDATE rows SET question = ?, group_name = ? WHERE number = ?"
 
 
 def append(
     store: Store,
+    first: int,
     ids: Sequence[str],
     questions: Sequence[str],
     references: Sequence[Sequence[str]],
     responses: Sequence[str],
     groups: Sequence[str | None],
 ) -> None:
-    """Add rows whose ids are new, numbered on from the last."""
+    """Add rows whose ids are new. `record_file` must follow in the same transaction."""
+    refs = map(bytes.decode, map(orjson.dumps, references))
     with store.writing() as connection:
-        refs = map(bytes.decode, map(orjson.dumps, references))
-        values = zip(count(rows.count(store)), ids, questions, refs, responses, groups)
+        values = zip(count(first), ids, questions, refs, responses, groups)
         connection.exec_driver_sql(_INSERT, list(values))
+
+
+def record_file(store: Store, name: str, first: int, size: int) -> None:
+    file = {"first_row": first, "row_count": size, "name": name, "imported_at": now()}
+    with store.writing() as connection:
+        connection.execute(insert(FileTable).values(file))
         settings.touch(store, "rows")
 
 
-def regroup(store: Store, groups: dict[int, str]) -> None:
-    """Set the groups of the numbered rows."""
+def amend(store: Store, changed: Sequence[Row]) -> None:
+    """Set the rows' questions and groups."""
     with store.writing() as connection:
-        connection.exec_driver_sql(_REGROUP, [(group, row) for row, group in groups.items()])
+        connection.exec_driver_sql(_AMEND, [(r.question, r.group, r.number) for r in changed])
         settings.touch(store, "rows")
-
-
-def record_file(store: Store, name: str, brought: range) -> None:
-    file = {"first_row": brought.start, "row_count": len(brought), "name": name}
-    with store.writing() as connection:
-        connection.execute(insert(FileTable).values(**file, imported_at=now()))

@@ -1,15 +1,53 @@
-"""Which column plays which part."""
+"""Which column plays which part, by what the user said or by its name."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-_USUAL = {
-    "id": ["id", "qid"],
-    "question": ["question", "query", "input"],
-    "reference": ["reference", "references", "reference_answer", "ground_truth", "expected"],
-    "response": ["response", "answer", "output", "prediction"],
-    "group": ["group", "system", "model"],
+from .records import plain
+
+ROLES = ("id", "question", "reference", "response", "group")
+
+# Usual names, a line for each rank. Of two reference or response columns of one rank, neither
+# is chosen. `answer` can be either, and goes to whichever has no better name. Labels and
+# annotators are looked for only in a file of labels.
+_RANKED = {
+    "id": """
+        id
+        row_id sample_id example_id item_id test_id case_id custom_id uid uuid
+        qid question_id query_id""",
+    "question": """
+        question
+        user_input query user_query input prompt instruction problem questions""",
+    "reference": """
+        reference references
+        reference_answer reference_answers reference_output reference_text ref refs ground_truth \
+        ground_truths ground_truth_answer expected_output expected_answer expected_response \
+        expected gold_answer gold_answers golden_answer golden_answers gold correct_answer \
+        correct_answers true_answer ideal ideal_answer
+        target targets truth
+        answer answers""",
+    "response": """
+        response
+        actual_output actual_answer actual prediction predicted_answer predicted pred candidate \
+        generated_answer generated_text generation model_output model_response model_answer \
+        llm_output llm_response llm_answer student_answer hypothesis responses predictions
+        output output_text completion
+        answer""",
+    "label": """
+        human_label human verdict
+        label""",
+    "annotator": """
+        annotator annotator_id rater""",
+    "group": """
+        group
+        system system_name answering_model model model_name model_id llm provider""",
 }
+_USUAL = {
+    role: [list(map(plain, line.split())) for line in ranks.strip().splitlines()]
+    for role, ranks in _RANKED.items()
+}
+_ALL_USUAL = {name for ranks in _USUAL.values() for rank in ranks for name in rank}
+_CONTENTS = (".text", ".content", ".value")
 
 
 @dataclass(frozen=True)
@@ -22,15 +60,33 @@ class Columns:
     response: str | None = None
     group: str | None = None
     label: str | None = None
+    """Never guessed, since a column called `label` as often holds something else."""
     scores: Mapping[str, str] = field(default_factory=dict)
-    """Model name to column."""
+    """Columns by the name of their model."""
     distances: Mapping[str, str] = field(default_factory=dict)
 
+    def named(self) -> list[str]:
+        given = (*(getattr(self, role) for role in ROLES), self.label)
+        return [*filter(None, given), *self.scores.values(), *self.distances.values()]
 
-def recognise(given: Columns, names: Sequence[str]) -> Columns:
-    found = {
-        role: next((name for name in usual if name in names), None)
-        for role, usual in _USUAL.items()
-        if getattr(given, role) is None
-    }
-    return replace(given, **found)
+    def recognises(self, name: str) -> bool:
+        key = plain(name[:200])
+        return key in _ALL_USUAL or key in map(plain, self.named())
+
+
+def usual(role: str, names: Sequence[str]) -> list[str]:
+    """The names of the best rank for a role. A nested name counts where no outer one does."""
+    return next(filter(None, _by_rank(role, names)), [])
+
+
+def _by_rank(role: str, names: Sequence[str]) -> Iterator[list[str]]:
+    keys = [(name, _without_contents(plain(name))) for name in names]
+    for rank in _USUAL[role]:
+        yield [name for wanted in rank for name, key in keys if key == wanted]
+    if role in ("question", "reference", "response"):  # A nested id may be anything's.
+        for rank in _USUAL[role]:
+            yield [name for wanted in rank for name, key in keys if key.endswith(f".{wanted}")]
+
+
+def _without_contents(key: str) -> str:
+    return key.rpartition(".")[0] if key.endswith(_CONTENTS) else key

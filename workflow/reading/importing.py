@@ -1,87 +1,88 @@
 """Bringing files' rows, scores and labels into a workspace."""
 
-import csv
-import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 
-from ...db import importing, labels, rows, scores
-from ...db.records import Model, Row, Vote
+import numpy as np
+
+from ...db import rows
 from ...db.store import Store
 from ...errors import InputError
-from ..answers import local_user
 from ..progress import Progress
-from .columns import Columns, recognise
-
-
-@dataclass(frozen=True)
-class Imported:
-    rows: int
-    new: int
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+from .chunk import Chunk
+from .columns import Columns
+from .coverage import steering
+from .merging import Merge
+from .outcome import Imported, ImportedFile
+from .source import Source
+from .streams import File
+from .thinning import Thinner
 
 
 def import_files(
-    store: Store,
-    paths: Sequence[str | PathLike[str]],
-    columns: Columns,
-    max_rows: int | None,
-    progress: Progress,
+    store: Store, paths: Sequence[File], columns: Columns, max_rows: int | None, progress: Progress
 ) -> Imported:
     """Import every file or, if any is at fault, none."""
-    with store.writing():
-        before = rows.count(store)
-        read = sum(_import(store, Path(path), columns) for path in paths)
-        return Imported(read, rows.count(store) - before)
+    if not paths:
+        raise InputError("Name a file to import.")
+    if max_rows is not None and max_rows < 1:
+        raise InputError(f"--max-rows must be at least 1, not {max_rows}.")
+    if not all(model.strip() for model in (*columns.scores, *columns.distances)):
+        raise InputError("A score column needs a name for its model, as in MODEL=COLUMN.")
+    with ExitStack() as stack:
+        opened = (_open(store, path, columns, progress) for path in paths)
+        thinner = stack.enter_context(Thinner(max_rows)) if max_rows else None
+        if thinner:
+            thinned = [
+                (s, thinner.offer(chunks, not s.layout.tool.ids_repeat)) for s, chunks in opened
+            ]
+            opened = (pair for pair in thinned)
+        stack.enter_context(store.writing())
+        files, labelled = [], []
+        for source, chunks in opened:
+            merge = Merge(store, source.layout, columns)
+            for chunk in source.identified(chunks):
+                merge.add(chunk)
+            merge.finish()
+            files.append(_outcome(source, merge))
+            labelled.append(merge.labelled)
+        sampled_from = thinner.seen if thinner and max_rows and thinner.seen > max_rows else None
+        steer = steering(store, np.concatenate(labelled))
+        return Imported(files, rows.count(store), sampled_from, steer)
 
 
-def _records(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        if path.suffix == ".csv":
-            return list(csv.DictReader(file))
-        if path.suffix == ".jsonl":
-            return [json.loads(line) for line in file if line.strip()]
-        data = json.load(file)
-    return data if isinstance(data, list) else [{"id": k, **v} for k, v in data.items()]
+def _open(
+    store: Store, path: File, columns: Columns, progress: Progress
+) -> tuple[Source, Iterator[Chunk]]:
+    source = Source(path, columns)
+    layout = source.layout
+    adds_columns = layout.scores or layout.label or columns.group
+    layout.check(texts=not (adds_columns and "id" in layout.fields and rows.count(store)))
+
+    def reported() -> Iterator[Chunk]:
+        for chunk in source.chunks():
+            yield chunk
+            done, total = layout.origin.meter.megabytes()
+            progress(f"Reading {layout.origin.name}{' (MB)' if total else ''}", done, total)
+
+    return source, reported()
 
 
-def _import(store: Store, path: Path, given: Columns) -> int:
-    records = _records(path)
-    c = recognise(given, list(records[0]))
-    if not (c.reference and c.response):
-        raise InputError(f"{path} has no references or no responses: {', '.join(records[0])}.")
-    found = []
-    for place, record in enumerate(records):
-        refs = record[c.reference]
-        row = Row(
-            place,
-            "",
-            record.get(c.question or "") or "",
-            (refs,) if isinstance(refs, str) else tuple(refs),
-            record[c.response] or "",
-            record.get(c.group or ""),
-        )
-        found.append(row._replace(id=str(record[c.id]) if c.id else f"{row.key}-{place}"))
-    first, known = rows.count(store), rows.numbers_of(store, (row.id for row in found))
-    if new := [row[1:] for row in found if row.id not in known]:
-        importing.append(store, *zip(*new, strict=True))
-        importing.record_file(store, path.name, range(first, first + len(new)))
-    known = rows.numbers_of(store, (row.id for row in found))
-    numbers = [known[row.id] for row in found]
-    for name, column in {**c.scores, **c.distances}.items():
-        values = [float("nan" if r.get(column) in (None, "") else r[column]) for r in records]
-        scores.write(store, Model(name, {"kind": "imported"}, name in c.distances), numbers, values)
-    if c.label:
-        who, source = local_user(), f"file:{path.name}"
-        votes = [
-            Vote(n, "match" if r[c.label] in (1, "1", "true", "True") else "mismatch", who, source)
-            for n, r in zip(numbers, records, strict=True)
-            if r.get(c.label) not in (None, "")
-        ]
-        labels.add(store, votes, reread=True)
-    return len(found)
+def _outcome(source: Source, merge: Merge) -> ImportedFile:
+    layout = source.layout
+    first = f"{layout.origin.unit} {source.first_unreferenced}" if source.unreferenced else None
+    return ImportedFile(
+        name=layout.origin.name,
+        format=layout.format,
+        encoding=layout.origin.encoding,
+        columns=layout.columns,
+        lists_in_cells=layout.lists_in_cells,
+        rows=merge.rows,
+        new=merge.new,
+        labels=merge.labels,
+        blank_responses=merge.blank,
+        no_reference=source.unreferenced,
+        first_without_reference=first,
+        missing_scores=merge.missing,
+        replaced_scores=merge.replaced,
+    )

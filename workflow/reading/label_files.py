@@ -1,0 +1,176 @@
+"""Labels from a table, or from a file that Label Studio exported."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...db import labels, rows
+from ...db.records import Answer, Vote
+from ...db.store import Store
+from ...errors import InputError
+from ..answers import local_user
+from ..labelling.annotations import KEY, Said, moment, read_answers
+from ..labelling.people import exported_votes
+from ..labelling.queue import asked
+from . import values
+from .columns import Columns, usual
+from .coverage import declare_random, steering
+from .layout import name_of
+from .outcome import LabelsImported
+from .records import Field
+from .source import Source
+from .streams import File
+
+_DECIDED = ("match", "mismatch")
+_KEYS = (KEY, f"data.{KEY}")
+
+
+class _Read(NamedTuple):
+    columns: dict[str, str]
+    listed: list[int]
+    """Every row that the file names, answered or not."""
+    answers: list[tuple[int, Answer]]
+    votes: list[Vote]
+    unknown: int = 0
+    unreadable: int = 0
+
+
+def import_labels(
+    store: Store, path: File, id: str | None, label: str | None, random: bool
+) -> LabelsImported:
+    """Import every label or, if any is at fault, none."""
+    source = Source(path, Columns(id=id, label=label))
+    layout, names = source.layout, {*source.layout.names}
+    exported = "annotations" in names or {"annotation_id", "annotator"} <= names
+    with store.writing():
+        if not rows.count(store):
+            raise InputError("The workspace has no rows. Start with `cutline import FILE`.")
+        read = _export(store, source, id) if exported else _table(store, source)
+        labelled = np.unique([row for row, answer in read.answers if answer in _DECIDED])
+        changed = labels.add(store, read.votes, reread=True)
+        return LabelsImported(
+            name=layout.origin.name,
+            format=f"Label Studio, {layout.origin.format}" if exported else layout.origin.format,
+            columns=read.columns,
+            labels=len(labelled),
+            changed=changed,
+            undecided=sum(answer not in _DECIDED for _, answer in read.answers),
+            unknown=read.unknown,
+            unreadable=read.unreadable,
+            random=random and declare_random(store, list(dict.fromkeys(read.listed))),
+            steering=steering(store, labelled),
+        )
+
+
+def _table(store: Store, source: Source) -> _Read:
+    layout, origin = source.layout, source.layout.origin
+    id_, label = layout.fields.get("id"), _label_column(source)
+    if not id_:
+        raise layout.lacks("no id column", "Name it with --id COLUMN.")
+    annotator = next(iter(usual("annotator", layout.names)), None)
+    user, listed = local_user(), []
+    said: dict[tuple[int, str], Answer] = {}
+    for page in source.pages:
+        ids = source.read(page, id_, values.names, required=True)
+        answers = source.read(page, label, values.labels)
+        people = source.read(page, annotator, values.names)
+        known = rows.numbers_of(store, ids)
+        for place, one, answer, person in zip(page.places, ids, answers, people, strict=True):
+            row = known.get(one)
+            if row is None:
+                cause = f"no row has the id {values.quoted(one)}; import its row, or check --id"
+                raise origin.fault(place, cause)
+            listed.append(row)
+            if answer and said.setdefault((row, person or user), answer) != answer:
+                cause = f"id {values.quoted(one)} has another label earlier in the file"
+                raise origin.fault(place, f"{cause}; keep one, or add a column named annotator")
+    if not said:
+        raise layout.lacks(f"no labels in {name_of(label)}", "Name their column with --label.")
+    columns = {"id": name_of(id_), "label": name_of(label), "annotator": annotator}
+    return _Read(
+        {role: name for role, name in columns.items() if name},
+        listed,
+        [(row, answer) for (row, _), answer in said.items()],
+        [Vote(row, answer, who, f"file:{origin.name}") for (row, who), answer in said.items()],
+    )
+
+
+def _label_column(source: Source) -> str | Field:
+    layout = source.layout
+    if layout.label:
+        return layout.label
+    found = usual("label", layout.names)
+    if len(found) != 1:
+        raise layout.lacks("no one column that is plainly its labels", "Give --label COLUMN.")
+    return found[0]
+
+
+def _export(store: Store, source: Source, id_: str | None) -> _Read:
+    """An export's own `id` is the task's, which says nothing about the row."""
+    layout = source.layout
+    own_key = next((name for name in _KEYS if name in layout.names), None)
+    key = own_key or (layout.fields["id"] if id_ else None)
+    if not key:
+        what = f"tasks without a {KEY}, so Cutline did not make them"
+        raise layout.lacks(what, "Name the column that holds the rows' ids with --id COLUMN.")
+    whole_tasks = "annotations" in layout.names
+    answers = list((_task_answers if whole_tasks else _flat_answers)(source, key))
+    keys = {said.key for said in answers}
+    known = _rows_by_key(store, keys) if own_key else rows.numbers_of(store, keys)
+    if keys and not known:
+        raise InputError(f"No task in {layout.origin.name} is a row of this workspace.")
+    here = [said for said in answers if said.key in known]
+    readable = [(known[said.key], said.answer) for said in here if said.answer]
+    if not readable:
+        raise InputError(f"{layout.origin.name} has no annotation with a verdict.")
+    return _Read(
+        {"id": name_of(key)},
+        [known[said.key] for said in here],
+        readable,
+        exported_votes(store, here, known, f"file:{layout.origin.name}"),
+        unknown=len(answers) - len(here),
+        unreadable=len(here) - len(readable),
+    )
+
+
+def _task_answers(source: Source, key: str | Field) -> list[Said]:
+    tasks = (
+        {"data": {KEY: found}, "annotations": task.get("annotations")}
+        for page in source.pages
+        for found, task in zip(source.read(page, key, values.names), page.records, strict=True)
+    )
+    return read_answers(tasks)
+
+
+def _flat_answers(source: Source, key: str | Field) -> list[Said]:
+    """CSV and JSON_MIN have a record for each annotation. A person's latest verdict stands."""
+    label = source.layout.label or "verdict"
+
+    def annotations() -> Iterator[Said]:
+        for page in source.pages:
+            seconds = source.read(page, "lead_time", values.scores)
+            yield from map(
+                Said,
+                source.read(page, key, values.names),
+                source.read(page, "annotator", values.names),
+                source.read(page, label, values.labels),
+                map(moment, source.read(page, "updated_at", values.texts)),
+                [None if np.isnan(time) else time for time in seconds.tolist()],
+                source.read(page, "comment", values.texts),
+            )
+
+    oldest_first = sorted(annotations(), key=lambda said: (said.answer is not None, said.at))
+    return list({(said.key, said.person): said for said in oldest_first}.values())
+
+
+def _rows_by_key(store: Store, keys: set[str]) -> dict[str, int]:
+    """Among rows with the same texts, the one that was asked about, or else the first."""
+    found: dict[str, int] = {}
+    for numbers in (asked(store), None):
+        for row in rows.stream(store, numbers):
+            if len(found) == len(keys):
+                return found
+            if (key := row.key) in keys:
+                found.setdefault(key, row.number)
+    return found

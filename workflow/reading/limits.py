@@ -1,0 +1,40 @@
+"""Limits on input, which bound the memory and time that a damaged or hostile file can take."""
+
+FIELD_CHARACTERS = 4_000_000
+RECORD_BYTES = 16 * 2**20
+EXPANSION = 250
+"""How many times its own size a compressed file may unpack to, once past `FREE_BYTES`."""
+FREE_BYTES = 32 * 2**20
+
+
+class Meter:
+    """Counts a file's bytes as they are read, so that a limit stops the reading itself."""
+
+    def __init__(self, size: int = 0) -> None:
+        self.size = size
+        """Of the file on disk, or 0 where it tells nothing of how much is left."""
+        self.packed = 0
+        self.unpacked = 0
+        self.record_start = 0
+
+    def megabytes(self) -> tuple[int, int | None]:
+        """How much has been read, and of how much if that is known."""
+        if not self.size:
+            return self.unpacked // 10**6, None
+        return (self.packed or self.unpacked) // 10**6, self.size // 10**6 or None
+
+    def add_packed(self, size: int) -> None:
+        self.packed += size
+
+    def add_unpacked(self, size: int) -> None:
+        self.unpacked += size
+        if self.unpacked - self.record_start > RECORD_BYTES:
+            raise ValueError(f"it is over the limit of {RECORD_BYTES >> 20} MB for one record")
+        self.check_expansion(self.unpacked)
+
+    def check_expansion(self, unpacked: int) -> None:
+        if unpacked > max(FREE_BYTES, EXPANSION * self.packed):
+            raise ValueError(
+                f"the file unpacks to over {EXPANSION} times its size, which is past the limit; "
+                "if that is expected, save it uncompressed as CSV or JSON Lines"
+            )

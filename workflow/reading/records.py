@@ -1,0 +1,98 @@
+"""What every format is read into, and how a column is found in it."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import jiter
+
+Record = dict[str, Any]
+Recognises = Callable[[str], bool]
+"""Whether a name is that of a column worth reading. It tells a header from a title."""
+
+ABSENT: Any = object()
+"""Stands for a key that a record lacks, which is not the same as a null."""
+
+_DEPTH = 6
+
+
+class Table(NamedTuple):
+    format: str
+    unit: str
+    """What places in the file are counted in: lines, rows or records."""
+    records: Iterator[tuple[int, Any]]
+    """Each record after its place."""
+    header: Sequence[str] = ()
+    """Empty where each record has keys of its own."""
+
+
+class PlacedError(ValueError):
+    """A fault at a known place in a file, or in a list of values."""
+
+    def __init__(self, place: int, cause: object) -> None:
+        super().__init__(str(cause))
+        self.place = place
+
+
+class Field(NamedTuple):
+    """A column that is worked out from a record."""
+
+    name: str
+    read: Callable[[Record], Any]
+
+
+def column(records: Sequence[Record], field: str | Field) -> list[Any]:
+    if isinstance(field, Field):
+        return list(map(field.read, records))
+    try:
+        return [record[field] for record in records]
+    except KeyError:
+        return [dig(record, field) for record in records]
+
+
+def dig(value: Any, path: str) -> Any:
+    """Follow a path such as `output.choices.0.text`, also into a cell that holds JSON."""
+    steps = re.sub(r"\[(-?\d+)]", r".\1", path).split(".")
+    if isinstance(value, dict) and path in value:
+        return value[path]
+    while steps and value is not None:
+        value, step = unpacked(value), steps.pop(0)
+        if isinstance(value, dict):
+            while steps and step not in value:  # A key may have dots of its own.
+                step += "." + steps.pop(0)
+            value = value.get(step, ABSENT)
+        elif isinstance(value, list) and re.fullmatch(r"-?\d{1,9}", step):
+            value = value[int(step)] if -len(value) <= int(step) < len(value) else None
+        else:
+            return None if value == "" else ABSENT
+    return value
+
+
+def unpacked(value: Any) -> Any:
+    """The object or list that a cell holds as JSON, or else the value as it is."""
+    try:
+        holds_json = isinstance(value, str) and value.startswith(("{", "["))
+        return jiter.from_json(value.encode()) if holds_json else value
+    except ValueError:
+        return value
+
+
+def paths(records: Iterable[Record]) -> list[str]:
+    """The records' columns, with those inside objects as dotted paths."""
+
+    def inside(record: Record, prefix: str, depth: int) -> Iterator[str]:
+        for key, value in record.items():
+            if isinstance(value, dict) and value and depth < _DEPTH:
+                yield from inside(value, f"{prefix}{key}.", depth + 1)
+            else:
+                yield f"{prefix}{key}"
+
+    found = dict.fromkeys(path for record in records for path in inside(record, "", 1))
+    parents = {path.rpartition(".")[0] for path in found}
+    return [path for path in found if path not in parents]
+
+
+def plain(name: str) -> str:
+    """A name without its case, spaces or underscores: `Ground Truth` equals `ground_truth`."""
+    return re.sub(r"[^\w.]|_", "", unicodedata.normalize("NFKC", name).casefold())

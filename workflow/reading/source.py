@@ -1,0 +1,161 @@
+"""A file's rows, scores and labels, read without a workspace."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any, TypeVar
+
+import numpy as np
+import orjson
+
+from ...errors import InputError
+from . import values
+from .chunk import Chunk
+from .columns import Columns
+from .layout import Layout, name_of
+from .pages import Page, read_pages
+from .records import ABSENT, Field, PlacedError, column
+from .streams import File
+
+T = TypeVar("T")
+
+_ANY = Columns()
+_PREVIEWED = 5
+
+
+class Source:
+    """One pass over a file. Making it reads the first page, and so settles the columns."""
+
+    def __init__(self, path: File, columns: Columns) -> None:
+        if twice := columns.scores.keys() & columns.distances.keys():
+            raise InputError(f"{min(twice)} cannot be both a score and a distance.")
+        pages = read_pages(path, columns.recognises)
+        self.first = next(pages)
+        self.pages = chain([self.first], pages)
+        self.layout = Layout(self.first, columns)
+        self.unreferenced = 0
+        """How many rows were left out for want of a reference."""
+        self.first_unreferenced = 0
+        self._derive_all = self.layout.tool.ids_repeat and not columns.id
+
+    def chunks(self) -> Iterator[Chunk]:
+        """Rows without an id have a blank one, until `identified` gives them theirs."""
+        kept = 0
+        for page in self.pages:
+            chunk = self._chunk(page)
+            if "reference" in self.layout.fields and not all(chunk.references):
+                chunk = self._referenced(chunk)
+            if len(chunk):
+                kept += len(chunk)
+                yield chunk
+        for name in sorted(self.layout.unseen):
+            raise self.layout.lacks(f"no column {name!r}")
+        if not kept:
+            raise self.layout.lacks_texts("reference")
+
+    def identified(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        """Give rows that lack an id one made from their texts, and number the repeats."""
+        times: dict[int, int] = {}
+
+        def derived(own: str, *texts: Any) -> str:
+            if own and not self._derive_all:
+                return own
+            digest = hashlib.blake2b(orjson.dumps((own, texts)), digest_size=8).hexdigest()
+            key = int(digest, 16)
+            time = times[key] = times.get(key, 0) + 1
+            name = f"{own}-{digest[:8]}" if own else digest
+            return name if time == 1 else f"{name}-{time}"
+
+        for c in chunks:
+            if all(c.ids) and not self._derive_all:
+                yield c
+            else:
+                ids = map(derived, c.ids, c.questions, c.references, c.responses, c.groups)
+                yield replace(c, ids=list(ids))
+
+    def read(
+        self,
+        page: Page,
+        field: str | Field | None,
+        convert: Callable[[list[Any]], T],
+        required: bool = False,
+    ) -> T:
+        """A page's column, converted. A fault names the row and the column."""
+        raw = column(page.records, field) if field else [""] * len(page.records)
+        unseen = self.layout.unseen
+        if field in unseen and any(value is not ABSENT for value in raw):
+            unseen.remove(name_of(field))
+        if required and field in unseen:
+            raise self.layout.lacks(f"no column {field!r}")
+        try:
+            if required and ABSENT in raw:
+                raise PlacedError(raw.index(ABSENT), "is missing")
+            return convert(raw)
+        except PlacedError as error:
+            cause = f"{name_of(field)} {error}"
+            raise page.origin.fault(page.places[error.place], cause) from error
+
+    def _chunk(self, page: Page) -> Chunk:
+        layout, field = self.layout, self.layout.fields.get
+
+        def references(raw: list[Any]) -> list[tuple[str, ...]]:
+            return values.references(raw, layout.lists_in_cells == "read")
+
+        return Chunk(
+            page.places,
+            self.read(page, field("id"), values.names),
+            self.read(page, field("question"), values.texts),
+            self.read(page, field("reference"), references, required=True),
+            self.read(page, field("response"), values.texts, required=True),
+            [group or None for group in self.read(page, field("group"), values.names)],
+            self.read(page, layout.label, values.labels),
+            {model: self.read(page, f, values.scores) for model, f in layout.scores.items()},
+        )
+
+    def _referenced(self, chunk: Chunk) -> Chunk:
+        kept = [position for position, found in enumerate(chunk.references) if found]
+        self.first_unreferenced = (
+            self.first_unreferenced or chunk.places[chunk.references.index(())]
+        )
+        self.unreferenced += len(chunk) - len(kept)
+        return chunk.take(kept)
+
+
+def read_rows(path: File, columns: Columns = _ANY, *, texts: bool = True) -> Iterator[Chunk]:
+    """Without `texts`, the file may hold scores alone."""
+    source = Source(path, columns)
+    source.layout.check(texts)
+    return source.identified(source.chunks())
+
+
+@dataclass(frozen=True)
+class Preview:
+    format: str
+    names: list[str]
+    records: list[dict[str, str]]
+    columns: Columns
+    """As recognised, with None for a role that no column plainly has."""
+    numeric: list[str]
+
+
+def preview(path: File, columns: Columns = _ANY) -> Preview:
+    source = Source(path, columns)
+    layout, records = source.layout, source.first.records
+    roles = [name for name in layout.columns.named() if name not in layout.unseen]
+    names = list(dict.fromkeys([*layout.names, *roles]))
+    fields = {name_of(field): field for field in layout.fields.values()}
+    cells = {name: column(records[:100], fields.get(name, name)) for name in names}
+    shown = [
+        {name: values.text(found[place]) for name, found in cells.items()}
+        for place in range(min(len(records), _PREVIEWED))
+    ]
+    numeric = [name for name in names if name not in fields and _numeric(cells[name])]
+    return Preview(layout.format, names, shown, layout.columns, numeric)
+
+
+def _numeric(cells: list[Any]) -> bool:
+    try:
+        return bool(np.isfinite(values.scores(cells)).any())
+    except PlacedError:
+        return False

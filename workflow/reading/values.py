@@ -1,0 +1,189 @@
+"""Turning a column of raw values into texts, ids, scores or labels.
+
+Each function takes a whole column, which is quick when the values are of the usual type, and
+raises `PlacedError` with the position of the first value that it cannot take.
+"""
+
+import ast
+import json
+import math
+import re
+import unicodedata
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...db.records import Answer
+from .limits import FIELD_CHARACTERS
+from .records import ABSENT, PlacedError, unpacked
+
+T = TypeVar("T")
+
+_NOTHING = {"", "-", "--", "–", "—", "na", "n/a", "<na>", "nan", "null", "none", "\\n"}
+_SPELLINGS: dict[Answer, str] = {
+    "match": "match 1 1.0 1,0 true t yes y pass passed correct c right",
+    "mismatch": "mismatch 0 0.0 0,0 false f no n fail failed incorrect i wrong",
+    "unsure": "unsure ?",
+    "skipped": "skipped skip",
+}
+_ANSWERS = {word: answer for answer, words in _SPELLINGS.items() for word in words.split()}
+_QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
+_LIST = re.compile(rf"\[\s*+(?:(?:{_QUOTED.pattern})[\s,]*+)*+]")
+
+
+def texts(values: list[Any]) -> list[str]:
+    if set(map(type, values)) != {str}:
+        values = _each(text, values)
+    _check(values)
+    return values
+
+
+def references(values: list[Any], lists_in_cells: bool) -> list[tuple[str, ...]]:
+    """Blank references are dropped, which may leave a row with none."""
+    if lists_in_cells:
+        values = _each(_listed, values)
+    lists = [value if type(value) is list else [value] for value in values]
+    every = [reference for found in lists for reference in found]
+    if set(map(type, every)) == {str} and all(map(str.strip, every)) and _fit(every):
+        return list(map(tuple, lists))
+    return _each(lambda found: tuple(filter(str.strip, texts(found))), lists)
+
+
+def names(values: list[Any]) -> list[str]:
+    """Ids or groups. Spaces around them do not count, and 7, 7.0 and "7" are one name."""
+    kinds = set(map(type, values))
+    if kinds == {int}:
+        return list(map(str, values))
+    if float in kinds:
+        values = [int(v) if isinstance(v, float) and v.is_integer() else v for v in values]
+    found = list(map(str.strip, texts(values)))
+    joined = "".join(found)
+    if joined.isascii() and "\0" not in joined:
+        return found
+    return [unicodedata.normalize("NFC", name.replace("\0", "")) for name in found]
+
+
+def scores(values: list[Any]) -> NDArray[np.float64]:
+    """NaN wherever a score is missing or not finite."""
+    try:
+        found = np.fromiter(map(float, values), np.float64, len(values))
+    except (TypeError, ValueError, OverflowError):
+        points = any(isinstance(v, float) or (isinstance(v, str) and "." in v) for v in values)
+        found = np.array(_each(lambda value: _score(value, points), values))
+    return np.where(np.isfinite(found), found, np.nan)
+
+
+def labels(values: list[Any]) -> list[Answer | None]:
+    with suppress(TypeError, ValueError):
+        known = {value: _label(value) for value in set(values)}
+        return [known[value] for value in values]
+    return _each(_label, values)
+
+
+def text(value: Any) -> str:
+    """A value as a person would read it. A conversation gives its last message."""
+    if isinstance(value, str):
+        return value
+    if value is None or value is ABSENT or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, dict) and "role" in value:
+        return text(value.get("content"))
+    if isinstance(value, list) and all(isinstance(item, dict) for item in value):
+        if all("role" in item for item in value):
+            return text(value[-1]) if value else ""
+        if all("type" in item for item in value) and any("text" in item for item in value):
+            return "\n".join(text(item["text"]) for item in value if "text" in item)
+    if isinstance(value, dict | list | bool):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def holds_list(value: Any) -> bool:
+    """Whether a cell spells a list of texts, in the way of JSON, Python or NumPy."""
+    return isinstance(value, str) and _LIST.fullmatch(value.strip()) is not None
+
+
+def quoted(value: Any) -> str:
+    """A value for a message."""
+    shown = text(value)
+    return repr(shown if len(shown) <= 60 else shown[:57] + "...")
+
+
+def _each(convert: Callable[[Any], T], values: Sequence[Any]) -> list[T]:
+    found: list[T] = []
+    try:
+        found.extend(map(convert, values))
+    except ValueError as error:
+        raise PlacedError(len(found), error) from error
+    return found
+
+
+def _fit(values: list[str]) -> bool:
+    joined = "".join(values)
+    if len(joined) > FIELD_CHARACTERS and max(map(len, values)) > FIELD_CHARACTERS:
+        return False
+    try:
+        joined.encode()
+    except UnicodeError:
+        return False
+    return True
+
+
+def _check(values: list[str]) -> None:
+    if _fit(values):
+        return
+    place = next(place for place, value in enumerate(values) if not _fit([value]))
+    if len(values[place]) > FIELD_CHARACTERS:
+        raise PlacedError(place, f"is over the limit of {FIELD_CHARACTERS:,} characters")
+    raise PlacedError(place, "is not valid in the file's encoding; save the file as UTF-8")
+
+
+def _listed(value: Any) -> Any:
+    if not holds_list(value):
+        return value
+    if isinstance(found := unpacked(value.strip()), list):
+        return found
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Python warns of escapes such as \d.
+            return [ast.literal_eval(item) for item in _QUOTED.findall(value)]
+    except (SyntaxError, ValueError):
+        raise ValueError(f"holds {quoted(value)}, which is not a valid list") from None
+
+
+def _word(value: Any) -> str:
+    """Blank for the usual ways of writing that there is no value."""
+    word = unicodedata.normalize("NFKC", text(value)).strip().casefold()
+    return "" if word in _NOTHING else word
+
+
+def _score(value: Any, points: bool) -> float:
+    word = _word(value).replace("−", "-")
+    if not word or re.fullmatch(r"#[a-z/0]+[!?]?", word):  # The latter: a spreadsheet's error.
+        return math.nan
+    if word in ("true", "false"):
+        return word == "true"
+    if points and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", word):
+        raise ValueError(f"holds {quoted(value)}, whose comma may mark decimals or thousands")
+    try:
+        return float(word.replace(",", ".").replace("%", "e-2").replace(" e", "e"))
+    except ValueError:
+        raise ValueError(f"holds {quoted(value)}, which is not a number") from None
+
+
+def _label(value: Any) -> Answer | None:
+    word = _word(value).removesuffix(".")
+    if word and word not in _ANSWERS:
+        raise ValueError(
+            f"holds {quoted(value)}, which is not a label; labels are 1/0, true/false, yes/no, "
+            "pass/fail, correct/incorrect, match/mismatch, unsure or blank"
+        )
+    return _ANSWERS.get(word)
