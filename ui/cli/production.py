@@ -1,15 +1,22 @@
 """Commands that take thresholds out of the workspace and put them to use."""
 
+import json
 import sys
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ...errors import InputError
 from ...workflow.files import replace_file
 from ..text import printable
-from .common import Json, open_workspace, remark, say, say_json
+from .columns import Distances, Group, Id, Reference, Response, Scores, named
+from .common import Json, open_workspace, remark, say, say_json, show_progress
+
+if TYPE_CHECKING:
+    from ...workflow.reading.columns import Columns
 
 Output = Annotated[
     Path | None,
@@ -19,6 +26,12 @@ Models = Annotated[
     list[str] | None, typer.Option("--model", metavar="NAME", help="Only this model. Repeatable.")
 ]
 ByGroup = Annotated[bool, typer.Option("--by-group", help="Fit a cut for each group.")]
+TableFormat = Annotated[
+    str | None, typer.Option(help="csv, json or jsonl. [default: as -o ends, or csv]")
+]
+Data = Annotated[Path, typer.Argument(help="Any file that `import` reads, or - for a pipe.")]
+ThresholdsFile = Annotated[Path, typer.Option(metavar="FILE", help="What `export` wrote, as JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Accept the cost of a large file.")]
 
 
 def export(
@@ -48,9 +61,7 @@ def export(
 
 def export_labels(
     context: typer.Context,
-    format: Annotated[
-        str | None, typer.Option(help="csv, or jsonl for exact texts. [default: by -o, or csv]")
-    ] = None,
+    format: TableFormat = None,
     output: Output = None,
     as_json: Annotated[bool, typer.Option("--json", help="Write one JSON list.")] = False,
 ) -> None:
@@ -58,6 +69,76 @@ def export_labels(
     with open_workspace(context) as workspace:
         format = "json" if as_json else format or _table_format(output)
         _write_out(workspace.export_labels(format), output)
+
+
+def apply(
+    data: Data,
+    thresholds: ThresholdsFile,
+    output: Output = None,
+    format: TableFormat = None,
+    review: Annotated[
+        bool, typer.Option("--review", help="Mark the rows in the review band as review.")
+    ] = False,
+    model: Models = None,
+    score: Scores = None,
+    distance: Distances = None,
+    id: Id = None,
+    reference: Reference = None,
+    response: Response = None,
+    group: Group = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Score a new file, write each row's decision, and give the pass rate and any drift."""
+    from ...workflow.export.applying import apply_thresholds
+    from ...workflow.export.spreadsheet import table_lines
+
+    format = format or _table_format(output)
+    table_lines(format, (), ())  # Refuse a bad format before anything is paid for.
+    if output and output.resolve() in (data.resolve(), thresholds.resolve()):
+        raise InputError(f"The decisions would replace {output}. Choose another file with -o.")
+    columns = _columns(id, reference, response, group, score, distance)
+    with show_progress() as progress:
+        applied = apply_thresholds(data, thresholds, columns, model or (), yes, progress)
+    if output or not as_json:
+        _write_out(applied.lines(format, review), output)
+    if not as_json:
+        (say if output else remark)("\n".join(applied.findings.summary()))
+    elif output:
+        say_json(applied.findings.to_dict())
+    else:  # The decisions go inside the summary, without a million of them being held at once.
+        opening = json.dumps(applied.findings.to_dict(), indent=2).removesuffix("\n}")
+        _write_out(chain([opening, ',\n  "decisions": '], applied.lines("json", review), ["}\n"]))
+
+
+def check(
+    data: Data,
+    thresholds: ThresholdsFile,
+    model: Models = None,
+    score: Scores = None,
+    distance: Distances = None,
+    id: Id = None,
+    reference: Reference = None,
+    response: Response = None,
+    group: Group = None,
+    max_rows: Annotated[
+        int, typer.Option(min=1, help="Embed a uniform sample of at most this many rows.")
+    ] = 5000,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Exit with 1 if the scores have drifted, or the model behind a name has changed."""
+    from ...workflow.export.applying import check_thresholds
+
+    columns = _columns(id, reference, response, group, score, distance)
+    with show_progress() as progress:
+        findings = check_thresholds(data, thresholds, columns, model or (), yes, progress, max_rows)
+    if as_json:
+        say_json(findings.to_dict())
+    else:
+        say("\n".join(findings.summary()))
+    if not findings.ok:
+        raise typer.Exit(1)
 
 
 def report(
@@ -83,6 +164,20 @@ def report(
         say_json(vars(written))
     else:
         say(f"Wrote {', '.join((written.path, *written.plots))}.")
+
+
+def _columns(
+    id: Id,
+    reference: Reference,
+    response: Response,
+    group: Group,
+    score: Scores,
+    distance: Distances,
+) -> "Columns":
+    from ...workflow.reading.columns import Columns
+
+    ready = {"scores": named(score), "distances": named(distance)}
+    return Columns(id, None, reference, response, group, None, **ready)
 
 
 def _table_format(output: Path | None) -> str:

@@ -1,14 +1,15 @@
 """The contents of a thresholds file, from which every export format is written."""
 
-from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ... import __version__
+from ...db import settings
 from ..calibration.result import Calibration, ModelResult
 from ..pool import Bools, Floats, Pool
+from ..scoring.cache import fingerprint_of
 from .drift import baseline
 from .snapshot import snapshot
 from .thresholds import FORMAT, VERSION, Entry
@@ -36,13 +37,20 @@ def build(workspace: "Workspace", by_group: bool) -> Document:
         workspace, lambda: (workspace.calibrate(by_group=by_group), workspace.pool())
     )
     identities = {model.name: model.identity for model in workspace.models()}
+    columns = {name: settings.get(workspace.store, f"column:{name}", None) for name in identities}
     plain = result.to_dict()
     entries = {}
     for column, (name, model) in enumerate(result.models.items()):
         if usable(model):
             entry = _entry(plain["models"][name], result.by_group and not model.pinned)
             _add_baselines(entry, pool, column, result)
-            entries[name] = {**entry, "identity": identities[name]}
+            entries[name] = {
+                **entry,
+                "identity": identities[name],
+                "fingerprint": fingerprint_of(workspace.store, name),
+                # A column name that several models came under does not say whose scores it holds.
+                "column": columns[name] if [*columns.values()].count(columns[name]) == 1 else None,
+            }
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -58,6 +66,9 @@ def build(workspace: "Workspace", by_group: bool) -> Document:
             "exported_at": datetime.now(UTC).isoformat(timespec="seconds"),
             "workspace": workspace.path.name,
             **{key: plain[key] for key in ("objective", "options", "rows", "labels", "notes")},
+            "most_references": max(
+                len(row.references) for row in workspace.rows(pool.numbers[pool.subsample].tolist())
+            ),
         },
     }
 
@@ -88,9 +99,9 @@ def _add_baselines(entry: Entry, pool: Pool, column: int, result: Calibration) -
     def describe(rows: Bools, cut: float) -> dict[str, Any] | None:
         if not weights[rows].sum():
             return None
-        found = asdict(
-            baseline(sign * closeness[rows], closeness[rows] >= sign * cut, weights[rows])
-        )
+        found = baseline(
+            sign * closeness[rows], closeness[rows] >= sign * cut, weights[rows]
+        )._asdict()
         if result.objective.prevalence is not None:  # The weights are only as sure as the labels.
             found["rows"] = max(1, min(found["rows"], int(pool.counted[rows].sum())))
         return found

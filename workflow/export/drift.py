@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..pool import Bools, Floats
+from .thresholds import Baseline
 
 FALSE_ALARMS = 0.025
 """Over all comparisons together. Half the promised 5%, since real rows come in clusters."""
@@ -14,17 +15,6 @@ _STEPS = 50
 _GAP_THAT_MATTERS = 0.1
 _SHIFT_THAT_MATTERS = 0.15
 """In Cohen's h, which grows toward the ends: from 50% to 57.5%, or from 1% to 3%."""
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """The calibration rows' scores, in brief."""
-
-    rows: int
-    pass_rate: float
-    scores: list[float]
-    shares: list[float]
-    """The share of rows at or under each of `scores`."""
 
 
 @dataclass(frozen=True)

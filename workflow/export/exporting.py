@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...errors import InputError, NoThresholdError
 from ..files import replace_file
 from .document import Document, build
-from .formats import data, env, sql
+from .formats import cosine, data, env, promptfoo, python, sql
 from .thresholds import Entry
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ class Format(NamedTuple):
     write: Callable[[Document], str]
     objection: Callable[[Entry], str | None] = lambda entry: None
     """Why the format cannot reproduce a model's decisions, if so."""
+    companions: Callable[[Document], dict[str, str]] = lambda document: {}
+    """Files that belong beside the export, by name."""
 
 
 FORMATS = {
@@ -29,6 +32,13 @@ FORMATS = {
     "csv": Format(".csv", "a line for each threshold", data.as_csv),
     "env": Format(".env", "environment variables", env.write),
     "sql": Format(".sql", "a view for a warehouse", sql.write),
+    "promptfoo": Format(
+        ".yaml", "a `similar` assertion", promptfoo.write, promptfoo.objection, promptfoo.companions
+    ),
+    "llamaindex": Format(".py", "an evaluator", python.llamaindex, cosine.objection),
+    "ragas": Format(".py", "a metric", python.ragas, cosine.objection),
+    "langchain": Format(".py", "as a distance", python.langchain, python.langchain_objection),
+    "autoevals": Format(".py", "a rescaled scorer", python.autoevals, cosine.objection),
 }
 
 
@@ -41,7 +51,7 @@ class Exported:
     """The models written, each with the sentence of its verdict."""
     left_out: dict[str, str]
     """The other models, each with the reason."""
-    notes: tuple[str, ...]
+    notes: list[str]
 
     def __str__(self) -> str:
         return self.text
@@ -50,8 +60,8 @@ class Exported:
         return [
             *(f"{name}: {sentence}" for name, sentence in self.models.items()),
             *(f"Left out {name} ({reason.rstrip('.')})." for name, reason in self.left_out.items()),
-            *self.notes,
             *([f"Wrote {self.path}."] if self.path else []),
+            *self.notes,
         ]
 
     def to_dict(self) -> dict[str, Any]:
@@ -76,13 +86,16 @@ def export(
         reasons = "".join(f"\n  {name} ({why.rstrip('.')})" for name, why in left_out.items())
         raise NoThresholdError(f"No model has a threshold to export as {format}:{reasons}")
     text = FORMATS[format].write(document)
+    notes = list(document["provenance"]["notes"])
     if path is not None:
+        for name, content in FORMATS[format].companions(document).items():
+            replace_file(Path(path).with_name(name), content)
+            notes.append(f"Wrote {name}, which belongs beside it.")
         replace_file(path, text)
     sentences = {
         name: ("Provisional. " if entry["provisional"] else "") + entry["sentence"]
         for name, entry in models.items()
     }
-    notes = tuple(document["provenance"]["notes"])
     return Exported(text, format, None if path is None else str(path), sentences, left_out, notes)
 
 

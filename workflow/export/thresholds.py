@@ -2,10 +2,10 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...errors import InputError
 
@@ -15,9 +15,34 @@ if TYPE_CHECKING:
 FORMAT = "cutline-thresholds"
 VERSION = 1
 
-Decision = Literal["pass", "review", "fail"]
+_BY_CUTS_REACHED = ("fail", "review", "review", "pass")
+
 Entry = dict[str, Any]
 """One model's part of a thresholds file."""
+
+
+class ModelChangedError(InputError):
+    """Another model goes by the name of the one that was calibrated."""
+
+    exit_status = 1
+
+
+class Baseline(NamedTuple):
+    """The calibration rows' scores in brief, for telling whether new ones have drifted."""
+
+    rows: int
+    pass_rate: float
+    scores: list[float]
+    shares: list[float]
+    """The share of rows at or under each of `scores`."""
+
+    @classmethod
+    def of(cls, saved: Entry) -> "Baseline":
+        scores, shares = (list(map(_finite, saved[key])) for key in ("scores", "shares"))
+        found = cls(int(_finite(saved["rows"])), saved["pass_rate"], scores, shares)
+        if not (found.rows > 0 and 0 <= found.pass_rate <= 1 and len(scores) == len(shares) > 0):
+            raise ValueError("not a baseline")
+        return found
 
 
 class Threshold:
@@ -29,15 +54,21 @@ class Threshold:
 
     def __init__(self, name: str, entry: Entry) -> None:
         self.name = name
-        self.entry = entry
         self.threshold = _finite(entry["threshold"])
         self.operator: str = entry["operator"]
         self.identity: dict[str, Any] = dict(entry["identity"])
+        self.fingerprint = [_finite(value) for value in entry["fingerprint"]]
         self.provisional = bool(entry["provisional"])
         self.false_pass_rate = entry["false_pass_rate"]
         self.groups = {group: _finite(own["threshold"]) for group, own in entry["groups"].items()}
         band = entry["band"]
         self.band = (_finite(band["fail_at"]), _finite(band["pass_at"])) if band else None
+        self.column: str | None = entry["column"]
+        self.baselines = {
+            group: Baseline.of(own["baseline"])
+            for group, own in [(None, entry), *entry["groups"].items()]
+            if own["baseline"]
+        }
         self._sign = {">=": 1, "<=": -1}[self.operator]
 
     def __repr__(self) -> str:
@@ -56,8 +87,10 @@ class Threshold:
         group: object = None,
     ) -> Any:
         """Whether a response counts as a match. A score equal to the threshold passes."""
-        cut = self.cut(group)
-        return _each(lambda s: self._reaches(s, cut), self._given(score, reference, response), bool)
+        given = self._given(score, reference, response)
+        if isinstance(given, list | tuple):
+            return [self.passes(each, group=group) for each in given]
+        return self._reaches(_checked(given), self.cut(group))
 
     def decide(
         self,
@@ -68,25 +101,38 @@ class Threshold:
         group: object = None,
     ) -> Any:
         """`pass` or `fail` as `passes` has it, but `review` inside the review band."""
-        cut = self.cut(group)
-        cuts = (cut, *(self.band or ()))
+        given = self._given(score, reference, response)
+        if isinstance(given, list | tuple):
+            return [self.decide(each, group=group) for each in given]
+        cut, scores = self.cut(group), _checked(given)
+        reached = sum(self._reaches(scores, each) for each in (cut, *(self.band or (cut, cut))))
+        if isinstance(scores, float):
+            return _BY_CUTS_REACHED[reached]
+        import numpy as np
 
-        def decision(value: float) -> Decision:
-            reached = [self._reaches(value, each) for each in cuts]
-            return "pass" if all(reached) else "review" if any(reached) else "fail"
-
-        return _each(decision, self._given(score, reference, response), str)
+        return np.array(_BY_CUTS_REACHED)[reached]
 
     def score(self, reference: str | Sequence[str], response: str) -> float:
         """The score as it was computed for calibration: the best over the references."""
         references = (reference,) if isinstance(reference, str) else tuple(reference)
-        return float(self.scorer.score([(references, response)])[0])
+        if math.isnan(score := float(self.scorer.score([(references, response)])[0])):
+            raise InputError("The reference is blank, so there is nothing to compare with.")
+        return score
 
     @cached_property
     def scorer(self) -> "Scorer":
+        """Loads the model, and makes sure that it is still the one that was calibrated."""
+        from ..scoring.probes import same_model
         from ..scoring.scorers import scorer_for
 
-        return scorer_for(self.identity)
+        scorer = scorer_for(self.identity)
+        if self.fingerprint and not same_model(self.fingerprint, scorer.probe()):
+            raise ModelChangedError(
+                f"The model behind {self.name} is not the one that was calibrated: it embeds "
+                "the probe texts differently. Score with --refresh, then export again; the "
+                "labels still count."
+            )
+        return scorer
 
     def expect(self, identity: str | Mapping[str, Any]) -> "Threshold":
         """Refuse unless the threshold was fitted for this model name, or these identity fields."""
@@ -107,7 +153,7 @@ class Threshold:
             )
         return self
 
-    def _reaches(self, score: float, cut: float) -> bool:
+    def _reaches(self, score: Any, cut: float) -> Any:
         return self._sign * score >= self._sign * cut
 
     def _given(
@@ -160,35 +206,43 @@ def load_thresholds(
         thresholds = Thresholds(document) if ours and version == VERSION else None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise damaged(path) from error
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
+        raise _damaged(path) from error
     if ours and version > VERSION:
         raise InputError(
             f"{path} is a version {version} thresholds file from a newer Cutline, and this "
             f"release reads version {VERSION}. Upgrade Cutline."
         )
     if thresholds is None:
-        raise damaged(path)
+        raise _damaged(path)
     for name, identity in (expect or {}).items():
         thresholds[name].expect(identity)
     return thresholds
 
 
-def damaged(path: str | PathLike[str]) -> InputError:
+def _damaged(path: str | PathLike[str]) -> InputError:
     return InputError(
         f"{path} is damaged, or is not a JSON thresholds file. "
         "Write one with `cutline export -o thresholds.json`."
     )
 
 
-def _each(judge: Callable[[float], Any], scores: Any, answer: type) -> Any:
-    if isinstance(scores, list | tuple):
-        return [_each(judge, score, answer) for score in scores]
-    if getattr(scores, "ndim", 0):
-        import numpy as np  # The caller has loaded it already.
+def _checked(scores: Any) -> Any:
+    if not getattr(scores, "ndim", 0):
+        return _finite(scores)
+    import numpy as np  # Whoever has an array has loaded it already.
 
-        return np.array(_each(judge, scores.tolist(), answer), dtype=answer)
-    return judge(_finite(scores))
+    values = np.asarray(scores)
+    if values.dtype.kind not in "fiu" or not np.isfinite(values).all():
+        return np.array([_finite(value) for value in values.ravel().tolist()]).reshape(values.shape)
+    return values.astype(float)
 
 
 def _finite(value: Any) -> float:

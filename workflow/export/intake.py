@@ -1,0 +1,144 @@
+"""Getting a new file's scores for the models of a thresholds file, in one pass."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from os import PathLike
+
+import numpy as np
+
+from ...errors import InputError
+from ..pool import Floats, Ints
+from ..progress import Progress
+from ..reading.chunk import Chunk
+from ..reading.columns import Columns
+from ..reading.records import plain
+from ..reading.source import Source
+from ..reading.thinning import Thinner
+from ..scoring import cost
+from .thresholds import Threshold, Thresholds
+
+_UNASKED_TOKENS = 1_000_000
+"""What may be sent to a server without --yes: at most 13 cents at OpenAI's prices."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    ids: list[str]
+    groups: Ints
+    """Positions in `group_names`."""
+    group_names: list[str | None]
+    by_model: dict[str, Floats]
+
+
+class Intake:
+    """Settles where each model's scores come from: a column of the file, or its texts."""
+
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        thresholds: Thresholds,
+        columns: Columns,
+        wanted: Sequence[str],
+    ) -> None:
+        named = [thresholds[name] for name in (*wanted, *columns.scores, *columns.distances)]
+        for name in columns.distances:
+            if thresholds[name].operator != "<=":
+                raise InputError(f"{name} was calibrated as a similarity, not as a distance.")
+        self._source = Source(path, columns)
+        self._source.layout.check(texts=False)
+        self.notes: list[str] = []
+        self.models: dict[str, Threshold] = {}
+        lacking = []
+        for model in named or [thresholds.recommended, *thresholds.values()]:
+            if self._find_scores(model):
+                self.models[model.name] = model
+            elif model not in lacking:
+                lacking.append(model)
+        if lacking and (named or not self.models):
+            raise self._lacks(lacking[0])
+        self.notes += [f"Left out {model.name}: the file has no scores of it." for model in lacking]
+
+    @property
+    def computed(self) -> list[Threshold]:
+        ready = self._source.layout.scores
+        return [model for name, model in self.models.items() if name not in ready]
+
+    def chunks(self, yes: bool, max_rows: int | None = None) -> Iterator[Chunk]:
+        """The rows, or a uniform sample of them where there is embedding to save."""
+        chunks = self._source.identified(self._source.chunks())
+        if max_rows is None or not any(model.fingerprint for model in self.computed):
+            yield from self._affordable(chunks, yes)
+        else:
+            with Thinner(max_rows) as thinner:
+                yield from self._affordable(thinner.offer(chunks, by_id=False), yes)
+            if thinner.seen > max_rows:
+                self.notes.append(f"Used a uniform sample of the file's {thinner.seen:,} rows.")
+        if left := self._source.unreferenced:
+            self.notes.append(f"Rows left out for want of a reference: {left:,}.")
+
+    def score(self, chunks: Iterable[Chunk], progress: Progress) -> Scores:
+        """Only ids, groups and scores are kept, so the texts may be larger than memory."""
+        ids: list[str] = []
+        groups: list[int] = []
+        names: dict[str | None, int] = {}
+        parts: dict[str, list[Floats]] = {name: [] for name in self.models}
+
+        def tick() -> None:
+            progress("Scoring", len(ids), None)
+
+        for chunk in chunks:
+            for name, found in parts.items():
+                if name in chunk.scores:
+                    found.append(chunk.scores[name])
+                else:
+                    pairs = zip(chunk.references, chunk.responses, strict=True)
+                    found.append(self.models[name].scorer.score(pairs, tick))
+            ids += chunk.ids
+            groups += (names.setdefault(group, len(names)) for group in chunk.groups)
+        by_model = {name: np.concatenate(found) for name, found in parts.items()}
+        return Scores(ids, np.array(groups), list(names), by_model)
+
+    def _find_scores(self, model: Threshold) -> bool:
+        layout = self._source.layout
+        if model.name in layout.scores or not (_imported(model) or layout.missing()):
+            return True
+        present = set(map(plain, layout.names))
+        for column in filter(None, (model.name, model.column)):
+            if plain(column) in present:
+                layout.scores[model.name] = layout.find(column)
+                return True
+        return False
+
+    def _lacks(self, model: Threshold) -> InputError:
+        layout = self._source.layout
+        if not _imported(model):
+            return layout.lacks_texts(*layout.missing())
+        return layout.lacks(
+            f"no scores of {model.name}, which Cutline cannot compute",
+            f"Name their column with --score {model.name}=COLUMN.",
+        )
+
+    def _affordable(self, chunks: Iterator[Chunk], yes: bool) -> Iterator[Chunk]:
+        """Read ahead, so that nothing is sent before it is known to cost little."""
+        paid = [model for model in self.computed if cost.is_paid(model.identity)]
+        if yes or not paid:
+            return chunks
+        held, tokens = [], 0
+        for chunk in chunks:
+            tokens += sum(map(cost.tokens_in, {*chain(chunk.responses, *chunk.references)}))
+            if tokens <= _UNASKED_TOKENS:
+                held.append(chunk)
+        if tokens > _UNASKED_TOKENS:
+            prices = (
+                f"{cost.dollars(cost.price_of(m.identity, tokens))} with {m.name}" for m in paid
+            )
+            raise InputError(
+                f"Embedding about {tokens:,} tokens costs {' and '.join(prices)}. "
+                "No row was sent; accept the cost with --yes."
+            )
+        return iter(held)
+
+
+def _imported(model: Threshold) -> bool:
+    return model.identity.get("kind") == "imported"
