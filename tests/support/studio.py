@@ -18,6 +18,7 @@ import pytest
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from cutline.ui.cli import main
 from cutline.workflow.labelling import server
 
 CACHE = user_cache_path("cutline-tests") / server.VERSION
@@ -140,3 +141,14 @@ def result(verdict, comment=None):
         for tag, kind, value, given in entries
         if given
     ]
+
+
+def keys(tasks):
+    return [task["data"]["cutline_key"] for task in tasks]
+
+
+def run_command(environment, arguments):
+    """The body of a forked process, which starts with the slow imports done."""
+    os.environ.clear()
+    os.environ.update(environment)
+    main(arguments)

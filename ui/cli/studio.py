@@ -1,7 +1,7 @@
 """Commands for labelling: the local Label Studio, tasks out, labels in, and the team."""
 
-import time
 from pathlib import Path
+from time import sleep
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -206,7 +206,7 @@ def _watch(
                 f"{step.sentence} Waiting for it." if step.outcome == "offline" else step.sentence
             )
         outcome = step.outcome
-        time.sleep(autopilot.INTERVAL)
+        sleep(autopilot.INTERVAL)
         step = autopilot.step(workspace, budget, overlap)
     result = workspace.calibrate()
     if as_json:

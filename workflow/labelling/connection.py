@@ -22,7 +22,8 @@ _T = TypeVar("_T")
 
 _TIMEOUT = httpx.Timeout(120, connect=10)
 _PAGE = 1000
-_TASK_FIELDS = "id,data,created_at,overlap,is_labeled,annotations"
+_TASK_FIELDS = ("id", "data", "created_at", "overlap", "is_labeled")
+_ANNOTATION_FIELDS = ("result", "completed_by", "was_cancelled", "updated_at", "lead_time")
 _PROJECT_FIELDS = "id,created_at,description,label_config"
 _NEWEST_FIRST = json.dumps({"ordering": ["-tasks:updated_at"]})
 
@@ -35,6 +36,14 @@ class Project(NamedTuple):
     created: str
     description: str
     config: str
+
+
+class Activity(NamedTuple):
+    tasks: int
+    annotations: int
+    """Skips aside."""
+    latest: str
+    """When a task or an annotation last changed."""
 
 
 class RefusedError(ServiceError):
@@ -112,26 +121,25 @@ class Connection:
         self._sdk.projects.update(project, **fields)
 
     @_explained
-    def activity(self, project: int) -> tuple[int, str]:
-        """How many tasks there are, and a text that changes when any annotation does."""
+    def activity(self, project: int) -> Activity:
         page = self._sdk.tasks.with_raw_response.list(
             project=project, page_size=1, include="id,updated_at", query=_NEWEST_FIRST
         )
-        newest = [str(task.updated_at) for task in page.items]
-        return int(page.response.total), f"{page.response.total_annotations} {newest}"
+        latest = "".join(str(task.updated_at) for task in page.items)
+        return Activity(int(page.response.total), int(page.response.total_annotations), latest)
 
     @_explained
     def tasks(self, project: int) -> list[Task]:
         """Every task with its annotations, oldest first. A list that falls short is an error."""
         ask = self._sdk.tasks.with_raw_response.list
-        options = {"project": project, "fields": "all", "include": _TASK_FIELDS, "page_size": _PAGE}
+        include = ",".join((*_TASK_FIELDS, "annotations", *_ANNOTATION_FIELDS))
+        options = {"project": project, "fields": "all", "include": include, "page_size": _PAGE}
         found = self._pages(lambda page: ask(page=page, resolve_uri=False, **options), "total")
-        fields = _TASK_FIELDS.split(",")
-        return [{name: getattr(task, name) for name in fields} for task in found]
+        return [_task(task) for task in found]
 
     @_explained
     def annotated_tasks(self, project: int) -> list[Task]:
-        """Many times quicker than `tasks`, but nothing shows whether the reply is complete."""
+        """Many times quicker than `tasks`, but the reply does not show whether it is complete."""
         export = self._sdk.projects.exports.download_sync
         chunks = export(project, export_type="JSON", download_resources=False)
         return [dict(task) for task in orjson.loads(b"".join(chunks))]
@@ -182,6 +190,11 @@ def _project(found: Any) -> Project:
     return Project(
         int(found.id), str(found.created_at), found.description or "", found.label_config or ""
     )
+
+
+def _task(found: Any) -> Task:
+    notes = [{name: note[name] for name in _ANNOTATION_FIELDS} for note in found.annotations]
+    return {**{name: getattr(found, name) for name in _TASK_FIELDS}, "annotations": notes}
 
 
 def _unreachable(address: Address, error: Exception) -> ServiceError:

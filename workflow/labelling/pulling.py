@@ -11,7 +11,7 @@ from ...db.store import Store
 from ...errors import InputError, ServiceError
 from . import people, queue
 from .annotations import Said, Task, moment, read_answers
-from .connection import RefusedError, connect
+from .connection import Activity, RefusedError, connect
 from .project import StudioProject, turn
 
 _Heard = dict[tuple[int, str], Vote]
@@ -73,11 +73,11 @@ def pull(store: Store, *, if_changed: bool = False) -> Pulled:
                 "The stored labels are kept, and `cutline push` makes a new project."
             )
         link = project.link
-        size, activity = studio.activity(project.id)
-        untidy = size != link.size or project.answered_elsewhere() != link.closed
-        if untidy or not if_changed or activity != link.activity:
-            link.activity = activity
-            counts = _fetch(project, untidy)
+        activity = studio.activity(project.id)
+        untidy = activity.tasks != link.size or project.answered_elsewhere() != link.closed
+        if untidy or not if_changed or str(activity) != link.activity:
+            link.activity = str(activity)
+            counts = _fetch(project, None if untidy else _export(project, activity))
         queue.save(store, link)
     with store.reading():
         return Pulled(
@@ -91,18 +91,24 @@ def pull(store: Store, *, if_changed: bool = False) -> Pulled:
         )
 
 
-def _fetch(project: StudioProject, untidy: bool) -> Counter[str]:
+def _export(project: StudioProject, activity: Activity) -> list[Task] | None:
+    """The annotated tasks, if the quick export works and holds as much as it should."""
+    with suppress(RefusedError):  # Only the Community edition has it.
+        tasks = project.studio.annotated_tasks(project.id)
+        if sum(len(task.get("annotations") or ()) for task in tasks) >= activity.annotations:
+            return tasks
+    return None
+
+
+def _fetch(project: StudioProject, exported: list[Task] | None) -> Counter[str]:
+    """Store the answers. An export alone never withdraws one: the full list must confirm that."""
     store, link = project.store, project.link
     standing = {(vote.row, vote.who): vote for vote in labels.standing(store)}
     heard = {place: vote for place, vote in standing.items() if vote.source == link.source}
 
-    said = None
-    if not untidy:
-        with suppress(RefusedError):  # Only the Community edition has the quick export.
-            said = _answers(project, project.studio.annotated_tasks(project.id))
-    pushed = set(link.rows)
+    said, pushed = _answers(project, exported or []), set(link.rows)
     gone: list[Vote] = []
-    if said is None or any(row in pushed for row, _ in heard.keys() - said.keys()):
+    if exported is None or any(row in pushed for row, _ in heard.keys() - said.keys()):
         tasks = project.survey()
         said = _answers(project, tasks)
         gone = _deleted(project, tasks, [heard[place] for place in heard.keys() - said.keys()])

@@ -1,0 +1,96 @@
+import json
+import socket
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import psutil
+import pytest
+
+from cutline.workflow.labelling import server
+from support.cli import cutline
+from support.studio import prepare
+
+
+def test_start_gives_the_link_and_keeps_the_login_private(studio, workspace):
+    outcome = cutline("studio", "start")
+    assert f"Label at {workspace.push().stream}" in outcome.out
+    status = cutline("studio", "status", "--json").json
+    assert (status["state"], status["url"]) == ("running", studio.url)
+
+    login_file, process = Path(status["login_file"]), psutil.Process(status["pid"])
+    assert stat.S_IMODE(login_file.stat().st_mode) == 0o600
+    assert stat.S_IMODE(login_file.parent.stat().st_mode) == 0o700
+    shown = repr([outcome, status, process.cmdline(), server.login()])
+    assert studio.password not in shown
+    assert studio.token not in shown
+    assert studio.password in cutline("studio", "status", "--password").out
+    assert {s.laddr.ip for s in process.net_connections()} == {"127.0.0.1"}
+    assert not any(name.startswith("OPENAI") for name in process.environ())
+
+
+def test_only_the_current_invitation_admits_people(studio):
+    old = cutline("studio", "invite").out.strip()
+    new = cutline("studio", "invite", "--reset", "--json").json["invitation"]
+    for page in ("/user/signup/", old):
+        with studio.signing(page, "nobody@example.com", "a long password") as (_, reply):
+            assert reply.status_code == 403
+    colleague = studio.colleague(new)
+    assert colleague.call("GET", "/api/current-user/whoami")["email"] == colleague.email
+
+
+def test_the_users_own_server_is_used_instead(relay, studio, monkeypatch, tmp_path):
+    monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "unused"))
+    assert f"your own Label Studio at {relay.url}" in cutline("studio", "start").out
+    assert not server.status().installed
+
+
+def test_a_taken_port_is_refused_before_anything_is_installed():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        outcome = cutline("studio", "start", "--port", taken.getsockname()[1])
+    assert outcome.status == 3
+    assert "is taken" in outcome.err
+    assert not (server.folder() / "install.log").exists()
+
+
+def test_a_program_that_has_the_old_process_id_and_port_is_left_alone(workspace):
+    other = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
+    with other, socket.create_server(("127.0.0.1", 0)) as port:
+        prepare(server.folder().parent)
+        record = {"pid": other.pid, "port": port.getsockname()[1], "public_url": None}
+        (server.folder() / "process.json").write_text(json.dumps(record))
+        assert cutline("studio", "stop", "--json").json == {"stopped": False}
+        outcome = cutline("push")
+        assert (outcome.status, other.poll()) == (3, None)
+        assert "cutline studio start" in outcome.err
+        other.communicate(b"\n")
+
+
+def test_a_cancelled_start_leaves_no_server():
+    def cancel(task, done, total):
+        started.append(server.status().state)
+        raise KeyboardInterrupt
+
+    started = []
+    prepare(server.folder().parent)
+    with pytest.raises(KeyboardInterrupt):
+        server.start(progress=cancel)
+    assert (started, server.status().state) == (["starting"], "stopped")
+
+
+def test_a_public_url_goes_into_links_while_the_server_stays_on_loopback(workspace):
+    assert cutline("studio", "start", "--public-url", "http://labels.example.com").status == 2
+    prepare(server.folder().parent)
+    try:
+        started = cutline(
+            "studio", "start", "--public-url", "https://labels.example.com/", "--json"
+        )
+        assert started.json["stream"].startswith("https://labels.example.com/projects/")
+        assert cutline("studio", "invite").out.startswith("https://labels.example.com/user/")
+        for host, status in (("labels.example.com", 200), ("other.example.com", 400)):
+            page = f"{started.json['url']}/user/login/"
+            assert httpx.get(page, headers={"Host": host}, trust_env=False).status_code == status
+    finally:
+        assert cutline("studio", "stop", "--json").json == {"stopped": True}
