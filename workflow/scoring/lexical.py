@@ -11,14 +11,19 @@ PREPROCESSING = "nfkc-casefold-words-1"
 
 # Thai, Lao, Burmese, Khmer, kana and Han put no space between words, so each letter is a token.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U000323af"
-_ASCII_TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+)+|[a-z0-9]+")
-_SILENT = re.compile(r"['’](?<=\w.)(?=\w)|,(?<=[0-9],)(?=[0-9]{3}\b)")
+# Punctuation that changes an answer: -5, 3.14, C++ and C#.
+_SIGNED = r"-(?<![\w)%-]-)[0-9]+(?:\.[0-9]+)*|[0-9]+(?:\.[0-9]+)+|[a-z](?:\+\+|#)"
+_ASCII_TOKEN = re.compile(rf"{_SIGNED}|[a-z0-9]+")
+# Punctuation that neither counts nor ends a word: don't, 1,000 and U.S.
+_SILENT = re.compile(
+    r"['’](?<=\w.)(?=\w)|,(?<=[0-9],)(?=[0-9]{3}(?![0-9]))|\.(?<=\b[a-z]\.)(?=[a-z]\b)"
+)
 _ARTICLES = frozenset({"a", "an", "the"})
 
 
 def tokens(text: str) -> list[str]:
     """Words without case or punctuation, diacritics kept. A text with no word is its own token."""
-    text = _SILENT.sub("", unicodedata.normalize("NFKC", text).casefold())
+    text = _SILENT.sub("", unicodedata.normalize("NFKC", text).casefold().replace("−", "-"))
     found: list[str] = (_ASCII_TOKEN if text.isascii() else _token()).findall(text)
     return found or text.split()
 
@@ -62,5 +67,5 @@ def _token() -> re.Pattern[str]:
     marks = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
     letter = rf"[^\W_{_UNSPACED}]"
     return re.compile(
-        rf"[0-9]+(?:\.[0-9]+)+|(?=\w)[{_UNSPACED}][{marks}]*|{letter}+(?:[{marks}]+{letter}*)*"
+        rf"{_SIGNED}|(?=\w)[{_UNSPACED}][{marks}]*|{letter}+(?:[{marks}]+{letter}*)*"
     )

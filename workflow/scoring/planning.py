@@ -144,15 +144,15 @@ def _needed(store: Store, size: int) -> Bools:
 
 
 def _defaults(store: Store, known: dict[str, Model], wanted: Bools, notes: list[str]) -> list[str]:
-    from .language import is_english
+    local = catalogue.MULTILINGUAL if catalogue.MULTILINGUAL in known else catalogue.ENGLISH
+    unscored = np.flatnonzero(wanted & np.isnan(scores.read(store, local))[: len(wanted)])
+    if local == catalogue.ENGLISH and len(unscored):
+        from .language import is_english
 
-    numbers = np.random.default_rng(0).permutation(np.flatnonzero(wanted))[:_LANGUAGE_ROWS]
-    local = catalogue.ENGLISH
-    if catalogue.MULTILINGUAL in known:
-        local = catalogue.MULTILINGUAL
-    elif not is_english(list(rows.stream(store, numbers.tolist()))):
-        local = catalogue.MULTILINGUAL
-        notes.append(f"The texts are not all English, so the local model is {local}.")
+        numbers = np.random.default_rng(0).permutation(unscored)[:_LANGUAGE_ROWS]
+        if not is_english(list(rows.stream(store, numbers.tolist()))):
+            local = catalogue.MULTILINGUAL
+            notes.append(f"The texts are not all English, so the local model is {local}.")
     own = [model.name for model in known.values() if model.identity["kind"] != "imported"]
     return [*(spec for spec in (*catalogue.LEXICAL, local) if spec not in known), *own]
 
