@@ -68,10 +68,16 @@ def link(address: str) -> Content:
     return plain(address, "underline $primary")
 
 
-def model_name(result: "Calibration", name: str) -> Content:
-    """The name beside its curve's colour, which is a star for the recommended model."""
+def model_name(result: "Calibration", name: str, brief: bool = False) -> Content:
+    """The name beside its curve's colour, which is a star for the recommended model.
+
+    A `brief` name goes without its `kind:`, unless another model's would then be the same.
+    """
+    briefs = [other.partition(":")[2] or other for other in result.models]
+    place = list(result.models).index(name)
+    shown = briefs[place] if brief and briefs.count(briefs[place]) == 1 else name
     mark = "★" if name == result.recommended else "●"
-    return words(plain(mark, model_colour(list(result.models).index(name))), line(name))
+    return words(plain(mark, model_colour(place)), line(shown))
 
 
 def verdict(model: "ModelResult") -> Content:

@@ -73,6 +73,7 @@ def _ranking(model: ModelResult) -> Iterator[Content]:
         yield words(muted("F1 of passing every row"), percent(model.pass_everything.f1))
     if model.threshold_range:
         yield words(muted("Plausible cuts"), "{:.4g} to {:.4g}".format(*model.threshold_range))
+    yield plain(f"\n{model.guarantee or model.sentence}")
     if band := model.band:
         yield plain(
             f"\nSending scores from {band.fail_at:.4g} to {band.pass_at:.4g} to a person decides "

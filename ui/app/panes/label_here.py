@@ -49,7 +49,8 @@ class LabelHerePane(Pane):
         self._queue: list[Row] = []
         self._given: list[tuple[Row, Answer]] = []
         self._in_view: tuple[Row, float] | None = None
-        self._drawn = 0
+        self._filled = False
+        self._before_batch = 0
         yield RowTexts()
         yield Static(id="asked")
         with HorizontalGroup(id="answers"):
@@ -71,7 +72,7 @@ class LabelHerePane(Pane):
             self._lane.run(self.session.workspace.waiting, self._refill)
         if not self._queue:
             return self._between_batches(standing)
-        row, done = self._queue[0], len(self._given) - self._drawn
+        row, done = self._queue[0], len(self._given) - self._before_batch
         if not self._in_view or self._in_view[0] != row:
             self._in_view = row, time.monotonic()
         self.query_one(RowTexts).show(row)
@@ -87,7 +88,7 @@ class LabelHerePane(Pane):
         return None
 
     def _between_batches(self, standing: Standing) -> Words:
-        if self._lane.busy and not self._given:
+        if not self._filled:
             return "Reading the queue…"
         result = None if self.session.stale else self.session.result
         settled = words("More labels would change little. Press", key("1"), "for the result.")
@@ -107,8 +108,8 @@ class LabelHerePane(Pane):
     def _refill(self, waiting: list[Row]) -> None:
         """The row in view stays, so that a key never lands on one that the user has not read."""
         if not self._queue:
-            self._drawn = len(self._given)
-        kept = self._queue[:1]
+            self._before_batch = len(self._given)
+        self._filled, kept = True, self._queue[:1]
         known = {row.number for row in (*kept, *(row for row, _ in self._given))}
         self._queue = [*kept, *(row for row in waiting if row.number not in known)]
         self._show_if_open()

@@ -53,8 +53,10 @@ class LabellingPane(Pane):
         self._reviewed: object = None
         yield titled(Static(id="server"), "Label Studio")
         with Horizontal(id="effort"):
-            yield titled(Table(id="batches"), "Batches")
-            yield titled(Table(id="people"), "People")
+            for name in "batches", "people":
+                table = titled(Table(id=name), name.capitalize())
+                table.show_cursor = False
+                yield table
         with titled(Vertical(id="review", classes="finding"), "Agreement and second looks"):
             yield Static(id="agreement")
             yield Table(id="doubts")

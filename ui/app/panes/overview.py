@@ -120,12 +120,14 @@ class OverviewPane(Pane):
         )
 
     def _show_table(self, result: "Calibration") -> None:
-        figure = interval if self.size.width >= _ROOM_FOR_INTERVALS else _whole_percent
+        roomy = self.size.width >= _ROOM_FOR_INTERVALS
+        figure = interval if roomy else _whole_percent
         columns = [Column("Model", share=1), Column("Verdict"), Column("Threshold")]
-        columns += [Column(title, figure=True) for title in _METRICS.values()]
+        titles = _METRICS if roomy else {**_METRICS, "precision": "Prec."}
+        columns += [Column(title, figure=True) for title in titles.values()]
         rows: list[tuple[Words, ...]] = [
             (
-                model_name(result, name),
+                model_name(result, name, brief=not self.screen.has_class("-wide")),
                 verdict(model),
                 plain(cut(model.operator, model.threshold), "bold"),
                 *(figure(getattr(model, metric)) for metric in _METRICS),

@@ -86,22 +86,29 @@ class Curves(Plot):
         self.axes()
         for model, (precision, recall) in curves.items():
             if len(recall):
-                self.trace(recall, precision, colours[model])
+                # Steps, as average precision counts them. No cut lies on a slope between two.
+                edges = np.append(0, recall).repeat(2)[1:-1]
+                self.trace(edges, precision.repeat(2), colours[model])
+        best = {
+            model: [self.cell(point.recall, point.precision) for point in result.models[model].highlights]
+            for model in order
+        }
         taken: set[Cell] = set()
-        for model in reversed(order):
-            points = [self.cell(p.recall, p.precision) for p in result.models[model].highlights]
-            style = f"bold reverse {colours[model]}" if model == name else colours[model]
+        for model, points in best.items():
             taken.update(points)
-            for rank, point in enumerate(points, 1):
+            for point in points:
+                self.put(point, "●", colours[model])
+        for model in reversed(order):
+            style = f"bold reverse {colours[model]}" if model == name else colours[model]
+            for rank, point in enumerate(best[model], 1):
                 if place := self._beside(point, taken):
-                    taken.add(place)
+                    taken.update((place[0] + right, place[1]) for right in (-1, 0, 1))
                     self.put(place, str(rank), style)
-                    self.put(point, "•", colours[model])
 
     def _beside(self, point: Cell, taken: set[Cell]) -> Cell | None:
         """Best points lie close together, so each number takes the nearest free cell."""
         x, y = point
-        near = ((x + right, y + down) for down, right in product((-1, 0, 1), (0, 1, 2, -1)))
+        near = ((x + right, y + down) for down, right in product((-1, 1, -2, 2), (0, 1, 2, -1, -2)))
         return next((c for c in near if c not in taken and self.area.contains(*c)), None)
 
     def mark(self, curve: Curve, threshold: float) -> Marks:
@@ -114,7 +121,7 @@ class Curves(Plot):
 
 
 class Distribution(Plot):
-    TITLE = words("Scores of", _MATCHES, "and", _MISMATCHES)
+    TITLE = words("Rows by score:", _MATCHES, "above", _MISMATCHES)
 
     def paint(self, result: Calibration, name: str, curve: Curve) -> None:
         self.x_span = _span(curve.scores)
@@ -196,8 +203,8 @@ class RowByRow(Plot):
 
 
 def _flagging(curve: Curve) -> tuple[Floats, Floats]:
-    """Precision and recall at the cuts that catch anything."""
-    precision, recall = curve.precision_recall()
+    """Precision and recall at the cuts that catch anything, by rising recall."""
+    precision, recall = curve.precision_recall(slice(None, None, 1 if curve.positive == "match" else -1))
     return precision[recall > 0], recall[recall > 0]
 
 

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
-from ..wording import Words, muted, paragraphs, plain
+from ..wording import Words, lines, muted, plain
 
 if TYPE_CHECKING:
     from ....db.records import Row
@@ -42,6 +42,6 @@ class RowTexts(Vertical):
         question.display = bool(row.question.strip())
         question.update(row.question)
         several = len(row.references) > 1
-        reference.border_title = "References (any one will do)" if several else "Reference"
-        reference.update(paragraphs(*row.references) or muted("(blank)"))
+        reference.border_title = "References" if several else "Reference"
+        reference.update(lines(*(f"• {text}" if several else text for text in row.references)) or muted("(blank)"))
         response.update(row.response if row.response.strip() else muted("(blank)"))
