@@ -30,7 +30,8 @@ class Meter:
         self.unpacked += size
         if self.unpacked - self.record_start > RECORD_BYTES:
             raise ValueError(f"it is over the limit of {RECORD_BYTES >> 20} MB for one record")
-        self.check_expansion(self.unpacked)
+        if self.packed:
+            self.check_expansion(self.unpacked)
 
     def check_expansion(self, unpacked: int) -> None:
         if unpacked > max(FREE_BYTES, EXPANSION * self.packed):
