@@ -11,6 +11,7 @@ from .errors import CutlineError, InputError, NoThresholdError, ServiceError
 
 if TYPE_CHECKING:
     from .workflow.export.thresholds import load_thresholds
+    from .workflow.scoring.scorers import scorer_for
     from .workflow.workspace import Workspace
 
 __version__ = "0.1.0"
@@ -21,9 +22,14 @@ __all__ = [
     "ServiceError",
     "Workspace",
     "load_thresholds",
+    "scorer_for",
 ]
 
-_HOMES = {"Workspace": ".workflow.workspace", "load_thresholds": ".workflow.export.thresholds"}
+_HOMES = {
+    "Workspace": ".workflow.workspace",
+    "load_thresholds": ".workflow.export.thresholds",
+    "scorer_for": ".workflow.scoring.scorers",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlmodel import col, insert, select
+from sqlmodel import insert, select
 
 from .store import Store, now
 from .tables import CalibrationTable
@@ -12,7 +12,8 @@ def find(store: Store, inputs: str) -> dict[str, Any] | None:
     """The result that was reached from exactly these inputs, if there is one."""
     query = select(CalibrationTable.result).where(CalibrationTable.inputs == inputs)
     with store.reading() as connection:
-        return connection.scalar(query.order_by(col(CalibrationTable.id).desc()).limit(1))
+        found = connection.scalar(query.limit(1))
+    return None if found is None else dict(found)
 
 
 def record(store: Store, inputs: str, result: dict[str, Any]) -> None:

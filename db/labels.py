@@ -76,8 +76,16 @@ def add(store: Store, votes: Iterable[Vote], *, reread: bool = False) -> int:
 
 def standing(store: Store, row: int | None = None) -> list[Vote]:
     """Each person's latest answer on one row or on every row, unless withdrawn. Oldest first."""
-    where, values = ("", ()) if row is None else ("row = ? AND", (row,))
-    query = f"SELECT {_COLUMNS} FROM labels WHERE {where} {_STANDING} ORDER BY id"
+    return _standing(store, "true") if row is None else _standing(store, "row = ?", row)
+
+
+def on_asked_rows(store: Store) -> list[Vote]:
+    """The standing answers on drawn rows, which are few however many labels were imported."""
+    return _standing(store, "row IN (SELECT row FROM draws WHERE asked)")
+
+
+def _standing(store: Store, where: str, *values: int) -> list[Vote]:
+    query = f"SELECT {_COLUMNS} FROM labels WHERE {where} AND {_STANDING} ORDER BY id"
     with store.reading() as connection:
         return [Vote._make(found) for found in connection.exec_driver_sql(query, values)]
 
@@ -93,7 +101,8 @@ def tally(store: Store) -> tuple[int, int, int]:
     """How many rows are labelled match, labelled mismatch, and tied."""
     label = col(DecisionTable.label)
     tied = label.is_(None) & (col(DecisionTable.matches) > 0)
-    counts = (func.count().filter(which) for which in (label.is_(True), label.is_(False), tied))
+    count = func.count().filter
+    query = select(count(label.is_(True)), count(label.is_(False)), count(tied))
     with store.reading() as connection:
-        matches, mismatches, ties = connection.execute(select(*counts)).one()
+        matches, mismatches, ties = connection.execute(query).one()
     return matches, mismatches, ties

@@ -19,7 +19,8 @@ def models(store: Store) -> list[Model]:
     """Every model, in the order in which they were added."""
     query = select(ModelTable.name, ModelTable.identity, ModelTable.distance)
     with store.reading() as connection:
-        return [Model(*found) for found in connection.execute(query.order_by(col(ModelTable.id)))]
+        found = connection.execute(query.order_by(col(ModelTable.id)))
+        return [Model(name, dict(identity), distance) for name, identity, distance in found]
 
 
 def read(store: Store, name: str) -> NDArray[np.float64]:

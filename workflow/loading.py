@@ -116,7 +116,7 @@ def _covered(own: Ints) -> bool:
 
 def _weights(sampled: Bools, alone: Bools) -> Floats:
     """The rows marked `alone` stand for themselves, and the subsample for all the others."""
-    return np.where(alone, 1.0, np.sum(~alone) / max(np.sum(sampled & ~alone), 1))
+    return np.where(alone, 1.0, np.sum(~alone) / (np.sum(sampled & ~alone) or 1))
 
 
 def _pool_model(model: Model) -> PoolModel:

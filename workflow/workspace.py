@@ -25,11 +25,12 @@ from .progress import Progress, silent
 if TYPE_CHECKING:
     from .calibration.result import Calibration
     from .export.exporting import Exported
-    from .labelling.sync import Pulled, Pushed
+    from .labelling.pulling import Pulled
+    from .labelling.pushing import Pushed
     from .loading import PoolLoader
-    from .reading.importing import Imported
-    from .reading.label_files import LabelsImported
+    from .reading.outcome import Imported, LabelsImported
     from .scoring.run import Scored, ScoringPlan
+    from .simulation.replay import Simulation
     from .status import Status
 
 File = str | PathLike[str]
@@ -93,7 +94,7 @@ class Workspace:
             self._check_model(model)
             self.pin(model, None)
             if self.objective.model == model:
-                self.set_objective(**{**self.objective.to_dict(), "model": None})
+                self.adjust_objective(model=None)
             scores.remove(self.store, model)
 
     def rows(self, numbers: Sequence[int] | None = None) -> Iterator[Row]:
@@ -105,6 +106,11 @@ class Workspace:
     def objective(self) -> Objective:
         return Objective.parse(**settings.get(self.store, "objective", {"spec": "f1"}))
 
+    @property
+    def objective_chosen(self) -> bool:
+        """Whether the objective is the user's choice rather than the default."""
+        return settings.get(self.store, "objective") is not None
+
     def set_objective(self, spec: str, **options: Any) -> Objective:
         """Replace the objective. `options` are `positive`, `confidence`, `prevalence`, `model`."""
         objective = Objective.parse(spec, **options)
@@ -112,6 +118,12 @@ class Workspace:
             self._check_model(objective.model)
         settings.put(self.store, "objective", objective.to_dict())
         return objective
+
+    def adjust_objective(self, **changes: Any) -> Objective:
+        """Change the named parts of the objective, `spec` among them, and keep the rest."""
+        with self.store.writing():
+            parts: dict[str, Any] = {**self.objective.to_dict(), **changes}
+            return self.set_objective(**parts)
 
     def sample(self, n: int = BATCH_SIZE, *, seed: int = 0) -> list[Row]:
         """Draw the next rows to label. Fewer come back when fewer are left to ask about."""
@@ -174,13 +186,13 @@ class Workspace:
 
     def push(self, *, overlap: float = 0.0, progress: Progress = silent) -> "Pushed":
         """Send waiting rows to Label Studio, a share `overlap` of them to two people."""
-        from .labelling.sync import push
+        from .labelling.pushing import push
 
         return push(self.store, overlap, progress)
 
     def pull(self) -> "Pulled":
         """Fetch new, edited and deleted annotations from Label Studio."""
-        from .labelling.sync import pull
+        from .labelling.pulling import pull
 
         return pull(self.store)
 
@@ -228,6 +240,15 @@ class Workspace:
                 with suppress(InputError):  # A read-only workspace can still be calibrated.
                     calibrations.record(self.store, inputs, result.to_dict())
             return result
+
+    def simulate(self, **options: Any) -> "Simulation":
+        """Replay a fully labelled workspace as if it had no labels, and change nothing in it.
+
+        `options` are `budget`, `batches`, `seeds` and `progress`.
+        """
+        from .simulation.replay import simulate
+
+        return simulate(self._scored_pool()[0], self.objective, **options)
 
     def stored_result(self) -> dict[str, Any] | None:
         """What `calibrate().to_dict()` last gave, unless anything has changed since."""

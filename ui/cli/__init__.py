@@ -9,7 +9,7 @@ import typer
 
 from ... import __version__
 from ...errors import CutlineError, InputError
-from . import calibrating, opening, planning
+from . import calibrating, opening, planning, production, reading, scoring, simulating, studio
 from .common import remark, say
 
 _INTERRUPTED = 130
@@ -47,32 +47,36 @@ def root(
         opening.open_app(context)
 
 
+# `--help` lists the commands in this order, which is the order of the work.
 app.command()(opening.demo)
+app.command("import")(reading.import_files)
+app.command()(scoring.score)
 app.command()(planning.objective)
 app.command()(planning.sample)
+app.command()(studio.push)
+app.command()(studio.pull)
 app.command()(planning.status)
 app.command()(calibrating.calibrate)
+app.command()(production.export)
+app.command()(production.report)
+app.command()(production.apply)
+app.command()(production.check)
+app.command()(simulating.simulate)
 app.command()(calibrating.pin)
+app.command()(studio.guidelines)
+app.command()(studio.agreement)
+app.command()(scoring.cache)
 app.command()(planning.forget)
 
-from importlib import import_module  # noqa: E402
-
-for group, module, names in [  # TEMPORARY until every module has landed
-    (app, "reading", {"import": "import_files"}),
-    (labels, "reading", {"import": "import_labels"}),
-    (app, "scoring", {"score": "score", "cache": "cache"}),
-    (server, "studio", {n: n for n in ("start", "stop", "status", "invite")}),
-    (app, "studio", {n: n for n in ("push", "pull", "guidelines", "agreement")}),
-    (app, "production", {n: n for n in ("export", "apply", "check", "report")}),
-    (labels, "production", {"export": "export_labels"}),
-    (app, "simulating", {"simulate": "simulate"}),
-]:
-    if Path(__file__).with_name(f"{module}.py").exists():
-        for name, function in names.items():
-            if found := getattr(import_module(f".{module}", __name__), function, None):
-                group.command(name)(found)
 app.add_typer(labels, name="labels")
+labels.command("import")(reading.import_labels)
+labels.command("export")(production.export_labels)
+
 app.add_typer(server, name="studio")
+server.command()(studio.start)
+server.command()(studio.stop)
+server.command()(studio.status)
+server.command()(studio.invite)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

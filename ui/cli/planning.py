@@ -7,6 +7,7 @@ import typer
 from ..text import count
 from .common import Json, open_workspace, remark, say, say_json, say_table, workspace_path
 
+OBJECTIVES = "f1, f:2, precision:0.9, recall:0.95, cost:false-pass=40 or cost:false-fail=40."
 Positive = Annotated[
     str | None,
     typer.Option(metavar="match|mismatch", help="The class that precision and recall refer to."),
@@ -15,12 +16,7 @@ Positive = Annotated[
 
 def objective(
     context: typer.Context,
-    spec: Annotated[
-        str | None,
-        typer.Argument(
-            help="f1, f:2, precision:0.9, recall:0.95, cost:false-pass=40 or cost:false-fail=40."
-        ),
-    ] = None,
+    spec: Annotated[str | None, typer.Argument(help=OBJECTIVES)] = None,
     positive: Positive = None,
     confidence: Annotated[
         float | None, typer.Option(help="For intervals and guarantees. [default: 0.9]")
@@ -38,9 +34,10 @@ def objective(
     options = dict(positive=positive, confidence=confidence, prevalence=prevalence, model=model)  # noqa: C408
     given = {name: value for name, value in options.items() if value is not None}
     with open_workspace(context, create=True) as workspace:
-        if spec or given:
-            base = {"spec": spec} if spec else workspace.objective.to_dict()
-            workspace.set_objective(**{**base, **given})
+        if spec:
+            workspace.set_objective(spec, **given)
+        elif given:
+            workspace.adjust_objective(**given)
         current = workspace.objective.to_dict()
     spec = current.pop("spec")
     if as_json:
