@@ -1,7 +1,7 @@
 """Setting up the demo.
 
 A language model wrote the responses in `responses.jsonl` for this project, in the manner of
-four imaginary answering systems, and judged each as it wrote it. They are model-labelled:
+five imaginary answering systems, and judged each as it wrote it. They are model-labelled:
 fit for trying Cutline out, and no evidence about any embedding model.
 """
 
