@@ -15,7 +15,7 @@ _LISTS = ("places", "ids", "questions", "references", "responses", "groups", "la
 
 @dataclass(frozen=True)
 class Chunk:
-    places: list[int]
+    places: Sequence[int]
     """Each row's line, row or record number in its file, from 1."""
     ids: list[str]
     questions: list[str]

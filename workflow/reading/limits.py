@@ -6,6 +6,8 @@ EXPANSION = 250
 """How many times its own size a compressed file may unpack to, once past `FREE_BYTES`."""
 FREE_BYTES = 32 * 2**20
 
+TOO_DEEP = "it is nested past the limit of 200 levels"
+
 
 class Meter:
     """Counts a file's bytes as they are read, so that a limit stops the reading itself."""
@@ -14,8 +16,9 @@ class Meter:
         self.size = size
         """Of the file on disk, or 0 where it tells nothing of how much is left."""
         self.packed = 0
+        """Stays 0 for a file that is not compressed."""
         self.unpacked = 0
-        self.record_start = 0
+        self._record_start = 0
 
     def megabytes(self) -> tuple[int, int | None]:
         """How much has been read, and of how much if that is known."""
@@ -28,13 +31,15 @@ class Meter:
 
     def add_unpacked(self, size: int) -> None:
         self.unpacked += size
-        if self.unpacked - self.record_start > RECORD_BYTES:
+        if self.unpacked - self._record_start > RECORD_BYTES:
             raise ValueError(f"it is over the limit of {RECORD_BYTES >> 20} MB for one record")
-        if self.packed:
-            self.check_expansion(self.unpacked)
+        self.check_expansion(self.unpacked)
+
+    def end_record(self) -> None:
+        self._record_start = self.unpacked
 
     def check_expansion(self, unpacked: int) -> None:
-        if unpacked > max(FREE_BYTES, EXPANSION * self.packed):
+        if self.packed and unpacked > max(FREE_BYTES, EXPANSION * self.packed):
             raise ValueError(
                 f"the file unpacks to over {EXPANSION} times its size, which is past the limit; "
                 "if that is expected, save it uncompressed as CSV or JSON Lines"

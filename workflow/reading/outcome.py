@@ -13,7 +13,7 @@ from .layout import Lists
 class ImportedFile:
     name: str
     format: str
-    encoding: str
+    encoding: str | None
     columns: Columns
     lists_in_cells: Lists
     rows: int
@@ -37,7 +37,7 @@ class ImportedFile:
         yield from (f"  {role:{width}}  {name}" for role, name in taken.items() if name)
 
     def notes(self) -> Iterator[str]:
-        if not self.encoding.startswith("utf"):
+        if self.encoding and not self.encoding.startswith("utf"):
             yield f"read as {self.encoding}, by a guess; if any letters look wrong, use UTF-8."
         if self.lists_in_cells == "read":
             yield """took cells such as ["a", "b"] to hold several references."""

@@ -2,18 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...errors import InputError
-from .json_files import read_json
-from .limits import Meter
-from .records import PlacedError, Recognises, Record, Table
-from .streams import File, Stream, name_of, open_stream
-from .tables import read_delimited
-
-_PAGE_RECORDS = 2048
-_PAGE_BYTES = 4 * 2**20
-_TEXT_TYPES = ("text/", "application/octet-stream")
+from .formats import read_table
+from .limits import TOO_DEEP, Meter
+from .records import PlacedError, Recognises, Record, Run
+from .streams import File, file_name, open_stream
 
 
 @dataclass(frozen=True)
@@ -22,7 +17,7 @@ class Origin:
 
     name: str
     format: str
-    encoding: str
+    encoding: str | None
     unit: str
     header: Sequence[str]
     meter: Meter
@@ -33,72 +28,47 @@ class Origin:
 
 class Page(NamedTuple):
     origin: Origin
-    places: list[int]
+    places: Sequence[int]
     records: list[Record]
 
 
 def read_pages(path: File, recognises: Recognises) -> Iterator[Page]:
     """At least one page, and none that is empty."""
-    name = name_of(path)
+    name = file_name(path)
     try:
         with open_stream(path) as stream:
-            table = _table(stream, recognises)
+            table = read_table(stream, recognises)
             about = table.format, stream.encoding, table.unit, table.header, stream.meter
-            yield from _paged(Origin(name, *about), table)
+            yield from _pages(Origin(name, *about), table.runs)
     except InputError:
         raise
     except Exception as error:  # On damaged files the parsers raise errors of every kind.
         raise InputError(
-            f"Cannot read {path if path != '-' else name}: {_cause(error)}."
+            f"Cannot read {name if path == '-' else path}: {_cause(error)}."
         ) from error
 
 
-def _table(stream: Stream, recognises: Recognises) -> Table:
-    kind = stream.media_type
-    if stream.head.startswith(b"PK\3\4") or "parquet" in kind:
-        from .archives import read_parquet, read_zip
-
-        return (read_parquet if "parquet" in kind else read_zip)(stream, recognises)
-    if not kind.startswith(_TEXT_TYPES):
-        raise ValueError(f"its type is {kind}; save it as CSV, JSON, JSON Lines, .xlsx or Parquet")
-    is_json = stream.opening().lstrip().startswith(("{", "["))
-    return (read_json if is_json else read_delimited)(stream, recognises)
-
-
-def _paged(origin: Origin, table: Table) -> Iterator[Page]:
-    meter, place = origin.meter, 0
-    places: list[int] = []
-    records: list[Any] = []
-    full = meter.unpacked + _PAGE_BYTES
+def _pages(origin: Origin, runs: Iterator[Run]) -> Iterator[Page]:
+    last = 0
     try:
-        for place, record in table.records:
-            if type(record) is not dict:
-                raise PlacedError(place, "it is not an object with named fields")
-            places.append(place)
-            records.append(record)
-            meter.record_start = meter.unpacked
-            if len(places) == _PAGE_RECORDS or meter.unpacked > full:
-                yield Page(origin, places, records)
-                places, records, full = [], [], meter.unpacked + _PAGE_BYTES
-    except Exception as error:
-        if places:  # What is wrong with the columns or an earlier row is said first.
+        for places, records in runs:
+            if set(map(type, records)) != {dict}:
+                odd = next(i for i, record in enumerate(records) if type(record) is not dict)
+                raise PlacedError(places[odd], "it is not an object with named fields")
             yield Page(origin, places, records)
-        place = error.place if isinstance(error, PlacedError) else place + 1
+            last = places[-1]
+    except Exception as error:
+        place = error.place if isinstance(error, PlacedError) else last + 1
         raise origin.fault(place, _cause(error)) from error
-    if not place:
+    if not last:
         raise InputError(f"{origin.name} has no rows.")
-    if places:
-        yield Page(origin, places, records)
 
 
 def _cause(error: Exception) -> str:
     if isinstance(error, RecursionError):
-        return "it is nested past the limit of 200 levels"
+        return TOO_DEEP
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     cause = " ".join(str(error).split())[:300].rstrip(".")
-    return (
-        cause
-        if type(error) in (ValueError, PlacedError)
-        else f"it is damaged or cut short ({cause})"
-    )
+    explained = type(error) in (ValueError, PlacedError)
+    return cause if explained else f"it is damaged or cut short ({cause or type(error).__name__})"

@@ -3,9 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import jiter
+
+from .limits import Meter
 
 Record = dict[str, Any]
 Recognises = Callable[[str], bool]
@@ -14,15 +17,23 @@ Recognises = Callable[[str], bool]
 ABSENT: Any = object()
 """Stands for a key that a record lacks, which is not the same as a null."""
 
+RUN_BYTES = 2**19
+_RUN_RECORDS = 2048
 _DEPTH = 6
+
+
+class Run(NamedTuple):
+    """Consecutive records, at least one, and their places in the file."""
+
+    places: Sequence[int]
+    records: list[Any]
 
 
 class Table(NamedTuple):
     format: str
     unit: str
     """What places in the file are counted in: lines, rows or records."""
-    records: Iterator[tuple[int, Any]]
-    """Each record after its place."""
+    runs: Iterator[Run]
     header: Sequence[str] = ()
     """Empty where each record has keys of its own."""
 
@@ -42,11 +53,32 @@ class Field(NamedTuple):
     read: Callable[[Record], Any]
 
 
+def in_runs(records: Iterable[tuple[int, Any]], meter: Meter) -> Iterator[Run]:
+    """Gather records, each given after its place, into runs of a bounded size."""
+    places: list[int] = []
+    run: list[Any] = []
+    full = meter.unpacked + RUN_BYTES
+    try:
+        for place, record in records:
+            places.append(place)
+            run.append(record)
+            meter.end_record()
+            if len(run) == _RUN_RECORDS or meter.unpacked > full:
+                yield Run(places, run)
+                places, run, full = [], [], meter.unpacked + RUN_BYTES
+    except Exception:
+        if run:  # What is wrong with the columns or an earlier row is said first.
+            yield Run(places, run)
+        raise
+    if run:
+        yield Run(places, run)
+
+
 def column(records: Sequence[Record], field: str | Field) -> list[Any]:
     if isinstance(field, Field):
         return list(map(field.read, records))
     try:
-        return [record[field] for record in records]
+        return list(map(itemgetter(field), records))
     except KeyError:
         return [dig(record, field) for record in records]
 

@@ -39,12 +39,12 @@ class Source:
         self.first_unreferenced = 0
         self._derive_all = self.layout.tool.ids_repeat and not columns.id
 
-    def chunks(self) -> Iterator[Chunk]:
+    def chunks(self, keep_unreferenced: bool = False) -> Iterator[Chunk]:
         """Rows without an id have a blank one, until `identified` gives them theirs."""
         kept = 0
         for page in self.pages:
             chunk = self._chunk(page)
-            if "reference" in self.layout.fields and not all(chunk.references):
+            if "reference" in self.layout.fields and not keep_unreferenced:
                 chunk = self._referenced(chunk)
             if len(chunk):
                 kept += len(chunk)
@@ -114,6 +114,8 @@ class Source:
         )
 
     def _referenced(self, chunk: Chunk) -> Chunk:
+        if all(chunk.references):
+            return chunk
         kept = [position for position, found in enumerate(chunk.references) if found]
         self.first_unreferenced = (
             self.first_unreferenced or chunk.places[chunk.references.index(())]

@@ -1,4 +1,4 @@
-"""Opening a file or standard input, whatever its compression and encoding."""
+"""Opening a file or standard input, gzipped or not, as text or as an archive."""
 
 import gzip
 import io
@@ -7,22 +7,25 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
-
+from .decoding import encoding_of
 from .limits import Meter
+
+if sys.version_info >= (3, 14):
+    from zipfile import ZipFile
+else:
+    from backports.zstd.zipfile import ZipFile  # Inspect compresses its logs with Zstandard.
 
 File = str | PathLike[str]
 
 _HEAD_BYTES = 2**20
-# These spell other scripts in plain ASCII, so text such as `~{ab~}` would be taken for them.
-_LOOKALIKES = ("hz", "utf-7")
 
 
-def name_of(path: File) -> str:
+def file_name(path: File) -> str:
     return "standard input" if str(path) == "-" else Path(path).name
 
 
@@ -32,12 +35,16 @@ class Stream:
     def __init__(self, file: IO[bytes] | gzip.GzipFile, meter: Meter, stack: ExitStack) -> None:
         self.meter, self._file, self._stack = meter, file, stack
         self.head = file.read(_HEAD_BYTES)
-        found = chardet.detect(self.head, exclude_encodings=_LOOKALIKES, prefer_superset=False)
-        self.media_type = found["mime_type"] or ""
-        # A head in plain ASCII says nothing of the rest, which is most likely UTF-8.
-        self.encoding = (found["encoding"] or "ascii").lower().replace("ascii", "utf-8")
 
+    @cached_property
+    def encoding(self) -> str | None:
+        return encoding_of(self.head)
+
+    @cached_property
     def opening(self) -> str:
+        """The head as text, or blank if it is none."""
+        if not self.encoding:
+            return ""
         return io.TextIOWrapper(io.BytesIO(self.head), self.encoding, "ignore").read()
 
     def text(self) -> IO[str]:
@@ -49,20 +56,32 @@ class Stream:
         packed = self._replay(self.meter.add_packed)
         return Stream(gzip.GzipFile(fileobj=packed), self.meter, self._stack)
 
-    def archive(self) -> IO[bytes]:
-        """A copy that can be read out of order, as zip and Parquet files must be."""
+    @cached_property
+    def seekable(self) -> IO[bytes]:
+        """The file, or a copy of it, to read out of order, as zip and Parquet files must be."""
         self.meter.size = 0
         if isinstance(self._file, io.BufferedReader) and self._file.seekable():
             self.meter.add_packed(self._file.seek(0, io.SEEK_END))
             return self._file
-        copy = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        copy = self.temporary_file()
         if isinstance(self._file, gzip.GzipFile):
-            shutil.copyfileobj(
-                self._replay(lambda _: self.meter.check_expansion(copy.tell())), copy
-            )
+            whole = self._replay(lambda _: self.meter.check_expansion(copy.tell()))
         else:
-            shutil.copyfileobj(self._replay(self.meter.add_packed), copy)
+            whole = self._replay(self.meter.add_packed)
+        shutil.copyfileobj(whole, copy)
         return copy
+
+    @cached_property
+    def zip(self) -> ZipFile | None:
+        if not self.head.startswith(b"PK\3\4"):
+            return None
+        archive = ZipFile(self.seekable)
+        self.meter.check_expansion(sum(member.file_size for member in archive.infolist()))
+        return archive
+
+    def temporary_file(self) -> IO[bytes]:
+        """Scratch space that lasts as long as the stream."""
+        return self._stack.enter_context(tempfile.TemporaryFile())
 
     def _replay(self, count: Callable[[int], None]) -> IO[bytes]:
         return io.BufferedReader(_Replay(self.head, self._file.read, count), 2**16)
@@ -76,7 +95,7 @@ def open_stream(path: File) -> Iterator[Stream]:
         else:
             path = Path(path).expanduser()
             stream = Stream(stack.enter_context(path.open("rb")), Meter(path.stat().st_size), stack)
-        yield stream.gunzipped() if stream.media_type == "application/gzip" else stream
+        yield stream.gunzipped() if stream.head.startswith(b"\x1f\x8b") else stream
 
 
 class _Replay(io.RawIOBase):

@@ -1,0 +1,70 @@
+"""What CSV and Excel share: rows of cells, somewhere under a header."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ..limits import Meter
+from ..records import PlacedError, Recognises, Record, Table, in_runs
+
+Cells = Sequence[Any]
+
+_SEARCHED_ROWS = 30
+
+
+class Header(NamedTuple):
+    """A row that may be the header."""
+
+    number: int
+    cells: list[str]
+    recognised: int
+    """How many of its names are those of useful columns."""
+    rows_as_wide: int
+
+    @property
+    def merit(self) -> tuple[int, int]:
+        return self.recognised, self.rows_as_wide
+
+
+def find_header(rows: Iterable[Cells], recognises: Recognises) -> Header:
+    """The first row to name several useful columns, or else the first of the commonest width."""
+    first = [list(map(str, row)) for row in islice(rows, _SEARCHED_ROWS)]
+    widths = [sum(bool(cell.strip()) for cell in row) for row in first]
+    shared = Counter(width for width in widths if width > 1)
+    best = Header(0, [], 0, -1)
+    for number, (row, width) in enumerate(zip(first, widths, strict=True), 1):
+        if (recognised := len(set(filter(recognises, row)))) > 1:
+            return Header(number, row, recognised, shared[width])
+        if width and shared[width] > best.rows_as_wide:
+            best = Header(number, row, 0, shared[width])
+    return best
+
+
+def table(format: str, rows: Iterable[Cells], header: Header, meter: Meter) -> Table:
+    names = [cell.strip() for cell in header.cells]
+    while names and not names[-1]:
+        names.pop()
+    records = _records(islice(enumerate(rows, 1), header.number, None), names)
+    return Table(format, "row", in_runs(records, meter), list(filter(None, names)))
+
+
+def _records(rows: Iterable[tuple[int, Cells]], names: list[str]) -> Iterator[tuple[int, Record]]:
+    width = len(names)
+    for number, row in rows:
+        if _blank(row) or row[:width] == names:  # Joined files repeat their header.
+            continue
+        if len(row) != width and (len(row) < width or not _blank(row[width:])):
+            raise PlacedError(
+                number,
+                f"it has {len(row)} cells where the header has {width}; name every column, and "
+                "put quotes around any text that holds the separator or a line break",
+            )
+        yield number, dict(zip(names, row, strict=False))
+
+
+def _blank(cells: Cells) -> bool:
+    for cell in cells:  # noqa: SIM110 (This runs for every row, and `all` takes longer.)
+        if str(cell).strip():
+            return False
+    return True
