@@ -117,7 +117,8 @@ def test_a_useless_export_costs_no_label(studio, relay, workspace, project, faul
 
 def test_a_list_that_falls_short_doubles_no_task(studio, relay, workspace, project):
     relay.intercept("GET", "/export", reply(200, json=[]))
-    relay.intercept("GET", "/api/tasks", reply(200, json={"total": 6, "tasks": []}))
+    short = {"total": 6, "total_annotations": 2, "total_predictions": 0, "tasks": []}
+    relay.intercept("GET", "/api/tasks", reply(200, json=short))
     for command in ("push", "pull"):
         fails(command, 3, "broke off")
     assert (len(studio.tasks(project)), workspace.status().labels) == (6, 2)

@@ -1,90 +1,52 @@
-"""Ending push and pull just before and just after each request that they make."""
+"""SIGKILL and Ctrl-C at random points of push and pull."""
 
 import itertools
-import multiprocessing
-import os
-import signal
-
-import pytest
 
 from cutline import Workspace
 from cutline.db import labels
-from cutline.workflow.labelling import queue
-from support.cli import cutline
+from support.kills import Killer
 from support.rows import load, made_up
-from support.studio import keys, result, run_command
-
-PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["support.studio", "label_studio_sdk.client", "cutline.ui.cli"])
+from support.studio import keys, result
 
 
-def interrupted(relay, moment, kill, *command):
-    """Run a command and signal it at that half-request. False if it had finished by then."""
-    moments = itertools.count()
+def test_a_killed_push_is_finished_by_the_next(studio, workspace):
+    def count_projects():
+        return studio.call("GET", "/api/projects/", params={"include": "id"})["count"]
 
-    def strike(forward):
-        if next(moments) != moment:
-            response = forward()
-            if next(moments) != moment:
-                return response
-        os.kill(process.pid, kill)
-        return None
-
-    process = PROCESSES.Process(target=run_command, args=(dict(os.environ), command))
-    relay.intercept("*", "/", strike)
-    process.start()
-    process.join()
-    relay.heal()
-    assert process.exitcode in (0, 130 if kill == signal.SIGINT else -kill)
-    return process.exitcode != 0
-
-
-def strikes():
-    """Every moment in turn, so that each signal strikes both before and after requests."""
-    return enumerate(itertools.cycle([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
-
-
-@pytest.fixture
-def drawn(tmp_path):
-    def make(name):
-        workspace = Workspace(tmp_path / f"{name}.db")
-        load(workspace, made_up(4))
-        workspace.sample(4)
-        return workspace
-
-    return make
-
-
-def test_a_killed_push_is_finished_by_the_next(studio, relay, drawn):
-    for moment, kill in strikes():
-        workspace = drawn(moment)
-        projects = studio.call("GET", "/api/projects/")["count"]
-        command = ("-w", str(workspace.path), "push", "--overlap", "0.25")
-        if not interrupted(relay, moment, kill, *command):
-            break
-        project = cutline(*command, "--json").json["project"]
-        tasks = studio.call("GET", "/api/tasks/", params={"project": project})["tasks"]
-        assert keys(tasks) == [row.key for row in workspace.waiting()]
+    workspace.push(overlap=0.25)  # Loads the code that the children will run.
+    killer, projects = Killer(40), count_projects()
+    for run in itertools.count(1):
+        with Workspace(f"{run}.db") as fresh:
+            load(fresh, made_up(4))
+            drawn = fresh.sample(4)
+            killer.run("-w", fresh.path, "push", "--overlap", 0.25)
+            project = fresh.push(overlap=0.25).project
+        query = {"project": project, "include": "data,overlap"}
+        tasks = studio.call("GET", "/api/tasks/", params=query)["tasks"]
+        assert keys(tasks) == [row.key for row in drawn]
         assert sorted(task["overlap"] for task in tasks) == [1, 1, 1, 2]
-        assert studio.call("GET", "/api/projects/")["count"] == projects + 1
-    assert moment >= 12
-
-
-def test_a_killed_pull_stores_all_or_nothing(studio, relay, drawn):
-    for moment, kill in strikes():
-        workspace = drawn(moment)
-        tasks = studio.tasks(workspace.push().project)
-        edited, deleted = (studio.annotate(task, "match") for task in tasks[:2])
-        workspace.pull()
-        studio.call(
-            "PATCH", f"/api/annotations/{edited['id']}/", json={"result": result("mismatch")}
-        )
-        studio.call("DELETE", f"/api/annotations/{deleted['id']}/")
-        studio.annotate(tasks[2], "mismatch")
-        before = queue.load(workspace.store)
-        if not interrupted(relay, moment, kill, "-w", str(workspace.path), "pull"):
+        assert count_projects() == projects + run
+        if killer.done:
             break
-        assert (labels.tally(workspace.store), queue.load(workspace.store)) == ((2, 0, 0), before)
+
+
+def test_a_killed_pull_stores_all_or_nothing(studio, workspace):
+    def stored():
+        return {vote.row: vote.answer for vote in labels.standing(workspace.store)}
+
+    rows = [row.number for row in workspace.waiting()]
+    tasks = studio.tasks(workspace.push().project)
+    edited, moved = (studio.annotate(task, "match") for task in tasks[:2])
+    workspace.pull()
+    killer = Killer(40)
+    for place, verdict in itertools.cycle([(2, "mismatch"), (1, "match")]):
+        studio.call("PATCH", f"/api/annotations/{edited['id']}/", json={"result": result(verdict)})
+        studio.call("DELETE", f"/api/annotations/{moved['id']}/")
+        moved = studio.annotate(tasks[place], verdict)
+        before, after = stored(), {rows[0]: verdict, rows[place]: verdict}
+        killer.run("pull")
+        assert stored() in (before, after)
         workspace.pull()
-        assert labels.tally(workspace.store) == (0, 2, 0)
-    assert moment >= 8
+        assert stored() == after
+        if killer.done:
+            break

@@ -42,11 +42,11 @@ def test_labels_arrive_with_who_when_and_where(studio, workspace, project):
 @pytest.mark.parametrize("watching", [False, True])
 def test_edits_and_deletions_follow(studio, workspace, project, watching):
     first, second = (studio.annotate(task, "match") for task in studio.tasks(project)[:2])
-    assert pull(workspace.store, if_changed=watching).new == 2
+    assert pull(workspace.store, watching=watching).new == 2
     studio.call("PATCH", f"/api/annotations/{first['id']}/", json={"result": result("mismatch")})
-    assert pull(workspace.store, if_changed=watching).changed == 1
+    assert pull(workspace.store, watching=watching).changed == 1
     studio.call("DELETE", f"/api/annotations/{second['id']}/")
-    pulled = pull(workspace.store, if_changed=watching)
+    pulled = pull(workspace.store, watching=watching)
     assert (pulled.withdrawn, pulled.waiting) == (1, 5)
     assert answers(workspace) == ["mismatch"]
 
@@ -54,7 +54,7 @@ def test_edits_and_deletions_follow(studio, workspace, project, watching):
 def test_a_watcher_exports_nothing_while_nothing_happens(studio, relay, workspace, project):
     studio.annotate(studio.next_task(project), "match")
     for _ in range(3):
-        pull(workspace.store, if_changed=True)
+        pull(workspace.store, watching=True)
     assert relay.count("GET", "/export") == 1
 
 

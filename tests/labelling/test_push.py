@@ -1,11 +1,14 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from cutline import Workspace
+from cutline.errors import InputError
 from cutline.workflow.labelling import pushing, queue, wording
 from support.cli import cutline, installed
 from support.rows import load, made_up
@@ -118,8 +121,20 @@ def test_new_wording_reaches_a_project_that_has_labels(studio, workspace):
 
 
 @given(st.text(st.characters()), st.text(st.characters()))
-def test_any_wording_makes_a_valid_page(question, guidelines):
-    assert wording.asks_for_verdict(wording.Wording(question, guidelines).config)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_any_wording_that_is_accepted_makes_a_valid_page(workspace, question, guidelines):
+    with suppress(InputError):
+        wording.write(workspace.store, question, guidelines)
+    assert wording.asks_for_verdict(wording.read(workspace.store).config)
+
+
+def test_guidelines_come_from_a_text_file_in_any_encoding(workspace):
+    text = "判断回答是否与参考答案一致。如果不能确定，请选择不确定。"
+    Path("rules.txt").write_text(text, "utf-16")
+    assert cutline("guidelines", "--file", "rules.txt", "--json").json["guidelines"] == text
+    for refused in (("--file", workspace.path), ("--text", "x" * 30_000), ("--question", "\udcff")):
+        assert cutline("guidelines", *refused).status == 2
+    assert wording.read(workspace.store) == wording.Wording(guidelines=text)
 
 
 @pytest.mark.parametrize("share", ["-0.1", "20", "nan"])

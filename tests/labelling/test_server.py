@@ -9,7 +9,7 @@ import httpx
 import psutil
 import pytest
 
-from cutline.workflow.labelling import server
+from cutline.workflow.labelling import installation, server
 from support.cli import cutline
 from support.studio import prepare
 
@@ -52,15 +52,15 @@ def test_a_taken_port_is_refused_before_anything_is_installed():
         outcome = cutline("studio", "start", "--port", taken.getsockname()[1])
     assert outcome.status == 3
     assert "is taken" in outcome.err
-    assert not (server.folder() / "install.log").exists()
+    assert not (installation.folder() / "install.log").exists()
 
 
 def test_a_program_that_has_the_old_process_id_and_port_is_left_alone(workspace):
     other = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     with other, socket.create_server(("127.0.0.1", 0)) as port:
-        prepare(server.folder().parent)
+        prepare(installation.folder().parent)
         record = {"pid": other.pid, "port": port.getsockname()[1], "public_url": None}
-        (server.folder() / "process.json").write_text(json.dumps(record))
+        (installation.folder() / "process.json").write_text(json.dumps(record))
         assert cutline("studio", "stop", "--json").json == {"stopped": False}
         outcome = cutline("push")
         assert (outcome.status, other.poll()) == (3, None)
@@ -74,7 +74,7 @@ def test_a_cancelled_start_leaves_no_server():
         raise KeyboardInterrupt
 
     started = []
-    prepare(server.folder().parent)
+    prepare(installation.folder().parent)
     with pytest.raises(KeyboardInterrupt):
         server.start(progress=cancel)
     assert (started, server.status().state) == (["starting"], "stopped")
@@ -82,7 +82,7 @@ def test_a_cancelled_start_leaves_no_server():
 
 def test_a_public_url_goes_into_links_while_the_server_stays_on_loopback(workspace):
     assert cutline("studio", "start", "--public-url", "http://labels.example.com").status == 2
-    prepare(server.folder().parent)
+    prepare(installation.folder().parent)
     try:
         started = cutline(
             "studio", "start", "--public-url", "https://labels.example.com/", "--json"

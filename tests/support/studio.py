@@ -7,6 +7,7 @@ import atexit
 import functools
 import os
 import shutil
+import socket
 import tempfile
 import uuid
 from contextlib import contextmanager
@@ -18,10 +19,9 @@ import pytest
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from cutline.ui.cli import main
-from cutline.workflow.labelling import server
+from cutline.workflow.labelling import installation, server
 
-CACHE = user_cache_path("cutline-tests") / server.VERSION
+CACHE = user_cache_path("cutline-tests") / installation.VERSION
 
 
 def prepare(home):
@@ -32,9 +32,16 @@ def prepare(home):
         if not (server.status().installed and (ready / "started.json").exists()):
             server.start()
         server.stop()
-        environment = f"label-studio-{server.VERSION}"
+        environment = installation.environment().name
         shutil.copytree(ready, folder, ignore=shutil.ignore_patterns(environment, "process.json"))
         (folder / environment).symlink_to(ready / environment)
+
+
+def _start(home):
+    """Not on the usual port, which another server might take during a restart."""
+    with socket.create_server((server.LOOPBACK, 0)) as probe:
+        port = probe.getsockname()[1]
+    return Studio(home, server.start(port).url, server.login())
 
 
 @contextmanager
@@ -43,7 +50,7 @@ def running(home):
     prepare(home)
     with patch.dict(os.environ, CUTLINE_HOME=str(home)):
         try:
-            yield Studio(home, server.start().url, server.login())
+            yield _start(home)
         finally:
             server.stop()
 
@@ -56,7 +63,7 @@ def _shared():
     at_home = patch.dict(os.environ, CUTLINE_HOME=home)
     atexit.register(at_home(server.stop))
     with at_home:
-        return Studio(home, server.start().url, server.login())
+        return _start(home)
 
 
 @pytest.fixture
@@ -145,10 +152,3 @@ def result(verdict, comment=None):
 
 def keys(tasks):
     return [task["data"]["cutline_key"] for task in tasks]
-
-
-def run_command(environment, arguments):
-    """The body of a forked process, which starts with the slow imports done."""
-    os.environ.clear()
-    os.environ.update(environment)
-    main(arguments)

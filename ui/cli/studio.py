@@ -19,6 +19,7 @@ from .common import (
 )
 
 if TYPE_CHECKING:
+    from ...workflow.labelling.autopilot import Step
     from ...workflow.workspace import Workspace
 
 _BUDGET = 300
@@ -142,15 +143,12 @@ def guidelines(
     as_json: Json = False,
 ) -> None:
     """Show or edit what labellers are asked. An empty text restores the default."""
-    from charset_normalizer import from_path
-
     from ...workflow.labelling import wording
+    from ...workflow.reading.decoding import read_text
 
-    if file:
-        decoded = from_path(file).best()
-        if text is not None or decoded is None:
-            raise InputError("Give the guidelines either with --text or in a plain text --file.")
-        text = str(decoded)
+    if file and text is not None:
+        raise InputError("Give the guidelines with --text or with --file, not both.")
+    text = read_text(file) if file else text
     with open_workspace(context) as workspace:
         if (question, text) != (None, None):
             wording.write(workspace.store, question, text)
@@ -194,25 +192,35 @@ def _watch(
 ) -> None:
     from ...workflow.labelling import autopilot, queue
 
-    step = autopilot.step(workspace, budget, overlap)
-    if step.outcome == "offline":  # Only a server that has once answered is worth waiting for.
-        raise ServiceError(step.sentence)
-    if stream := queue.load(workspace.store).stream:
-        remark(f"Label at {stream}")
-    outcome = ""
-    while not step.finished:
-        if step.outcome != outcome or step.pushed or (step.pulled and step.pulled.news):
-            remark(
-                f"{step.sentence} Waiting for it." if step.outcome == "offline" else step.sentence
-            )
-        outcome = step.outcome
+    last = ""
+    while not (step := autopilot.step(workspace, budget, overlap)).finished:
+        offline = step.outcome == "offline"
+        if offline and not last:  # Only a server that has once answered is worth waiting for.
+            raise ServiceError(step.sentence)
+        if not last and (stream := queue.load(workspace.store).stream):
+            remark(f"Label at {stream}")
+        if step.outcome != last or step.news:
+            remark(f"{step.sentence} Waiting for it." if offline else step.sentence)
+        last = step.outcome
         sleep(autopilot.INTERVAL)
-        step = autopilot.step(workspace, budget, overlap)
-    result = workspace.calibrate()
+    _say_ending(workspace, step, as_json)
+
+
+def _say_ending(workspace: "Workspace", step: "Step", as_json: bool) -> None:
+    from ...workflow.labelling import agreement, queue
+
+    result, agreed = workspace.calibrate(), agreement.agreement(workspace.store)
+    asked, waiting = len(queue.asked(workspace.store)), len(workspace.waiting())
     if as_json:
-        say_json({**step.to_dict(), "labels": result.labels})
-    else:
-        say(f"{step.sentence} Labelled rows: {result.labels:,}.\n{result.recommendation}")
+        counts = {"asked": asked, "labels": result.labels, "waiting": waiting}
+        say_json({"outcome": step.outcome, "sentence": step.sentence, **counts})
+        return
+    say(f"{step.sentence} Rows: {asked:,} asked about, {result.labels:,} labelled.")
+    if waiting:
+        say(f"Rows still in the queue: {waiting:,}. `cutline pull` takes any later labels.")
+    if agreed.rows:
+        say(agreed.sentence)
+    say(result.recommendation)
 
 
 def _describe(password: bool = False) -> dict[str, Any]:

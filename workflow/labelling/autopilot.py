@@ -1,7 +1,7 @@
 """Keeping labellers supplied with rows until more labels are no longer worth asking for."""
 
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
 from ...db import batches, labels
 from ...errors import InputError
@@ -41,8 +41,9 @@ class Step:
     def finished(self) -> bool:
         return self.outcome in _ENDINGS
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+    @property
+    def news(self) -> bool:
+        return bool(self.pushed or (self.pulled and self.pulled.news))
 
 
 def step(
@@ -66,7 +67,7 @@ def step(
                 return _steer(workspace, budget, overlap, size)
         if link.project is None:
             return Step("labelling", "Nothing has been sent to Label Studio.")
-        pulled = pull(store, if_changed=True)
+        pulled = pull(store, watching=True)
         return Step("labelling", pulled.sentence, pulled)
     except OutageError as error:
         return Step("offline", str(error))
@@ -75,13 +76,13 @@ def step(
 def _steer(workspace: "Workspace", budget: int, overlap: float, size: int) -> Step:
     store = workspace.store
     try:
-        pulled = pull(store, if_changed=True) if queue.load(store).project else None
+        pulled = pull(store, watching=True) if queue.load(store).project else None
     except ProjectGoneError:
         pulled = None
     link = queue.load(store)
     # A task with an unreadable annotation has left the stream, so nobody is coming to it.
     queued = len(set(batches.waiting(store)) - set(link.unreadable))
-    team = {vote.who for vote in labels.standing(store) if vote.source == link.source}
+    team = {vote.who for vote in labels.on_asked_rows(store) if vote.source == link.source}
     low = queued <= max(_RESERVE, _RESERVE_EACH * len(team))
 
     # Looking once a batch, not after every label, gives a lucky run fewer chances to end it.

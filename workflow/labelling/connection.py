@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 from urllib.parse import urlsplit
@@ -12,7 +13,8 @@ import orjson
 
 from ...errors import ServiceError
 from .address import Address, OutageError, locate
-from .annotations import Task
+from .annotations import Task, moment
+from .installation import folder
 
 if TYPE_CHECKING:
     from label_studio_sdk.core import RequestOptions
@@ -125,15 +127,17 @@ class Connection:
         page = self._sdk.tasks.with_raw_response.list(
             project=project, page_size=1, include="id,updated_at", query=_NEWEST_FIRST
         )
-        latest = "".join(str(task.updated_at) for task in page.items)
+        latest = "".join(moment(task.updated_at) for task in page.items)
         return Activity(int(page.response.total), int(page.response.total_annotations), latest)
 
     @_explained
-    def tasks(self, project: int) -> list[Task]:
-        """Every task with its annotations, oldest first. A list that falls short is an error."""
+    def tasks(self, project: int, changed_after: datetime | None = None) -> list[Task]:
+        """Tasks with their annotations, oldest first. A list that falls short is an error."""
         ask = self._sdk.tasks.with_raw_response.list
         include = ",".join((*_TASK_FIELDS, "annotations", *_ANNOTATION_FIELDS))
         options = {"project": project, "fields": "all", "include": include, "page_size": _PAGE}
+        if changed_after:
+            options["query"] = _changed_after(changed_after)
         found = self._pages(lambda page: ask(page=page, resolve_uri=False, **options), "total")
         return [_task(task) for task in found]
 
@@ -176,7 +180,14 @@ def connect() -> Iterator[Connection]:
     # A redirect, or a proxy on the way to this machine, would carry the token elsewhere.
     nearby = urlsplit(address.url).hostname in ("127.0.0.1", "localhost", "::1")
     transport = httpx.HTTPTransport() if nearby else None
+
+    def check_token_trade(response: httpx.Response) -> None:
+        """The SDK would choke on a gateway's error page here, and lose its status."""
+        if response.url.path.endswith("/token/refresh/") and response.status_code != 200:
+            raise _failure(address, response.status_code, None)
+
     with httpx.Client(timeout=_TIMEOUT, follow_redirects=False, transport=transport) as http:
+        http.event_hooks["response"].append(check_token_trade)
         yield Connection(address, http)
 
 
@@ -184,6 +195,16 @@ def invitation(reset: bool = False) -> str:
     """A link with which anyone can make an account. `reset` cancels the earlier one."""
     with connect() as studio:
         return studio.invitation(reset)
+
+
+def _changed_after(time: datetime) -> str:
+    condition = {
+        "filter": "filter:tasks:updated_at",
+        "operator": "greater",
+        "type": "Datetime",
+        "value": f"{time:%Y-%m-%dT%H:%M:%S.%fZ}",
+    }
+    return json.dumps({"filters": {"conjunction": "and", "items": [condition]}})
 
 
 def _project(found: Any) -> Project:
@@ -211,8 +232,8 @@ def _failure(address: Address, status: int, body: object) -> ServiceError:
         return OutageError(f"{studio} failed with status {status}. Try again.")
     if status == 401 and address.local:
         return ServiceError(
-            f"{studio} refused its own token. Copy the legacy token from its Account & Settings "
-            "page into the login file that `cutline studio status` names."
+            f"{studio} refused its own token. For a new login, run `cutline studio stop`, delete "
+            f"{folder() / 'login.json'} and start it again. Projects are kept."
         )
     if status == 401:
         return ServiceError(

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from ...db import batches, labels, rows
 from ...db.store import Store
 from ...errors import ServiceError
-from . import queue, server, wording
+from . import installation, queue, wording
 from .address import OutageError
 from .annotations import Task, key_of
 from .connection import Connection, Project, RefusedError, connect
@@ -29,8 +29,9 @@ def turn(store: Store) -> Iterator[None]:
             link = queue.load(store)
             queue.save(store, replace(link, mark=link.mark or uuid.uuid4().hex))
     name = sha256(queue.load(store).mark.encode()).hexdigest()[:32]
+    lock_file = installation.folder().parent / "locks" / name
     try:
-        with FileLock(server.folder().parent / "locks" / name, _TURN_SECONDS, is_singleton=True):
+        with FileLock(lock_file, _TURN_SECONDS, is_singleton=True):
             yield
     except Timeout:
         raise OutageError("Another push or pull is taking long. Try again after it.") from None
@@ -108,7 +109,7 @@ class StudioProject:
     def answered_elsewhere(self) -> list[int]:
         """Rows that need no labeller here: answered in the app, by a file or through a twin."""
         with self.store.reading():
-            waiting, votes = batches.waiting(self.store), labels.standing(self.store)
+            waiting, votes = batches.waiting(self.store), labels.on_asked_rows(self.store)
         elsewhere = {v.row for v in votes if v.answer != "skipped" and v.source != self.link.source}
         wanted = {*waiting, *(vote.row for vote in votes)} - elsewhere
         return sorted(set(self.rows.values()) - wanted)

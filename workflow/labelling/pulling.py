@@ -3,7 +3,8 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
 from ...db import batches, labels, rows
 from ...db.records import Vote
@@ -14,7 +15,18 @@ from .annotations import Said, Task, moment, read_answers
 from .connection import Activity, RefusedError, connect
 from .project import StudioProject, turn
 
+# A change can reach the server's database after another that bears a later time.
+_LOOK_BACK = timedelta(minutes=1)
+
 _Heard = dict[tuple[int, str], Vote]
+
+
+class _Listing(NamedTuple):
+    tasks: list[Task]
+    rows: set[int]
+    """The rows whose annotations should all be among `tasks`."""
+    whole: bool = False
+    """Whether it is every task of the project, counted against the server's total."""
 
 
 class ProjectGoneError(ServiceError):
@@ -59,11 +71,10 @@ class Pulled:
         return asdict(self)
 
 
-def pull(store: Store, *, if_changed: bool = False) -> Pulled:
-    """With `if_changed`, as for a watcher, annotations are fetched only after some activity."""
+def pull(store: Store, *, watching: bool = False) -> Pulled:
+    """A watcher, which asks every few seconds, fetches only the tasks that have changed."""
     if not queue.load(store).mark:
         raise InputError("Nothing has been sent to Label Studio. Run `cutline push` first.")
-    counts: Counter[str] = Counter()
     with connect() as studio, turn(store):
         project = StudioProject(store, studio)
         if not project.find():
@@ -72,13 +83,10 @@ def pull(store: Store, *, if_changed: bool = False) -> Pulled:
                 f"Label Studio at {studio.address.url} has no project for this workspace. "
                 "The stored labels are kept, and `cutline push` makes a new project."
             )
-        link = project.link
-        activity = studio.activity(project.id)
-        untidy = activity.tasks != link.size or project.answered_elsewhere() != link.closed
-        if untidy or not if_changed or str(activity) != link.activity:
-            link.activity = str(activity)
-            counts = _fetch(project, None if untidy else _export(project, activity))
-        queue.save(store, link)
+        link, activity = project.link, studio.activity(project.id)
+        listing = _quickest_listing(project, activity, watching)
+        link.annotations, link.latest = activity.annotations, activity.latest
+        counts = _store(project, listing)
     with store.reading():
         return Pulled(
             new=counts["new"],
@@ -91,30 +99,43 @@ def pull(store: Store, *, if_changed: bool = False) -> Pulled:
         )
 
 
-def _export(project: StudioProject, activity: Activity) -> list[Task] | None:
-    """The annotated tasks, if the quick export works and holds as much as it should."""
-    with suppress(RefusedError):  # Only the Community edition has it.
-        tasks = project.studio.annotated_tasks(project.id)
+def _quickest_listing(project: StudioProject, activity: Activity, watching: bool) -> _Listing:
+    link, studio = project.link, project.studio
+    if activity.tasks != link.size or project.answered_elsewhere() != link.closed:
+        return _survey(project)
+    if watching and link.latest:
+        if (activity.annotations, activity.latest) == (link.annotations, link.latest):
+            return _Listing([], set())
+        tasks = studio.tasks(project.id, datetime.fromisoformat(link.latest) - _LOOK_BACK)
+        return _Listing(tasks, {row for row in map(project.row_of, tasks) if row is not None})
+    with suppress(RefusedError):  # Only the Community edition has this export.
+        tasks = studio.annotated_tasks(project.id)
         if sum(len(task.get("annotations") or ()) for task in tasks) >= activity.annotations:
-            return tasks
-    return None
+            return _Listing(tasks, set(link.rows))
+    return _survey(project)
 
 
-def _fetch(project: StudioProject, exported: list[Task] | None) -> Counter[str]:
-    """Store the answers. An export alone never withdraws one: the full list must confirm that."""
+def _survey(project: StudioProject) -> _Listing:
+    return _Listing(project.survey(), set(project.rows.values()), whole=True)
+
+
+def _store(project: StudioProject, listing: _Listing) -> Counter[str]:
+    """Store the answers, all or none. Only the whole list of tasks can withdraw one."""
     store, link = project.store, project.link
-    standing = {(vote.row, vote.who): vote for vote in labels.standing(store)}
-    heard = {place: vote for place, vote in standing.items() if vote.source == link.source}
-
-    said, pushed = _answers(project, exported or []), set(link.rows)
-    gone: list[Vote] = []
-    if exported is None or any(row in pushed for row, _ in heard.keys() - said.keys()):
-        tasks = project.survey()
-        said = _answers(project, tasks)
-        gone = _deleted(project, tasks, [heard[place] for place in heard.keys() - said.keys()])
+    standing = {(vote.row, vote.who): vote for vote in labels.on_asked_rows(store)}
+    said = _answers(project, listing.tasks)
+    missing = [
+        vote
+        for place, vote in standing.items()
+        if vote.source == link.source and vote.row in listing.rows and place not in said
+    ]
+    if missing and not listing.whole:
+        return _store(project, _survey(project))
+    gone = _deleted(project, listing.tasks, missing) if missing else []
 
     votes = [s.vote(row, who, link.source) for (row, who), s in said.items() if s.answer]
-    link.unreadable = sorted({row for (row, _), s in said.items() if not s.answer})
+    unreadable = {row for (row, _), s in said.items() if not s.answer}
+    link.unreadable = sorted(set(link.unreadable) - listing.rows | unreadable)
     # An imported export names people by number. Their answers here take those answers' place.
     renamed = (
         standing.get((row, people.nameless(s.person)))
@@ -122,9 +143,10 @@ def _fetch(project: StudioProject, exported: list[Task] | None) -> Counter[str]:
         if s.answer and who != people.nameless(s.person)
     )
     withdrawals = [Vote(v.row, "withdrawn", v.who, v.source) for v in (*gone, *renamed) if v]
-    with store.writing():
-        labels.add(store, votes + withdrawals, reread=True)
-        queue.save(store, link)
+    if votes or withdrawals or link != queue.load(store):  # An idle watcher takes no write lock.
+        with store.writing():
+            labels.add(store, votes + withdrawals, reread=True)
+            queue.save(store, link)
     return Counter(_kind(vote, standing) for vote in votes) + Counter(withdrawn=len(gone))
 
 

@@ -35,8 +35,10 @@ class Link:
     """The share of such rows in the last push."""
     people: dict[str, str] = field(default_factory=dict)
     """Email addresses by account number."""
-    activity: str = ""
-    """Changes whenever a task or an annotation does."""
+    annotations: int = 0
+    """How many the project had at the last pull, skips aside."""
+    latest: str = ""
+    """The time of the last change that a pull has seen, by the server's clock."""
 
     @property
     def source(self) -> str:

@@ -1,33 +1,28 @@
-"""The local Label Studio: one server for each user, in a Python environment of its own."""
+"""Starting, finding and stopping the local Label Studio. Each user has one server."""
 
 import json
 import os
 import secrets
 import socket
 import subprocess
-import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from functools import partial
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 import psutil
 from filelock import FileLock, Timeout
-from platformdirs import user_data_path
 
 from ...errors import InputError, ServiceError
 from ..files import replace_file
 from ..progress import Progress, silent
+from . import installation, processes
+from .installation import VERSION, folder
 
-VERSION = "1.23.2"
 LOOPBACK = "127.0.0.1"
-
 _USUAL_PORT = 8080
-_START_SECONDS = 900
-_STOP_SECONDS = 15
 
 # The server also reads its settings without their prefix, so a stray HOST or DEBUG would apply.
 # It inherits only these variables, which keeps the user's API keys from it as well.
@@ -68,11 +63,6 @@ class Server:
         return {**asdict(self), "running": self.state == "running", "version": VERSION}
 
 
-def folder() -> Path:
-    home = os.environ.get("CUTLINE_HOME") or user_data_path("cutline")
-    return Path(home).expanduser().absolute() / "studio"
-
-
 def login() -> Login | None:
     """The owner's account, which is made on the first start."""
     saved = _read("login.json")
@@ -80,17 +70,18 @@ def login() -> Login | None:
 
 
 def status() -> Server:
-    """It runs only if Cutline's own process holds the port, so no other program gets the token."""
+    """The port is read off Cutline's own process, so that no other program gets the token."""
     last = _read("process.json")
     process = _process(last)
+    port = process and processes.port(process)
     return Server(
-        "stopped" if not process else "running" if _listens(process, last["port"]) else "starting",
-        f"http://{LOOPBACK}:{last['port']}" if process else None,
-        last.get("public_url"),
-        process.pid if process else None,
-        _installed(),
-        str(folder() / "login.json"),
-        str(folder() / "server.log"),
+        state="running" if port else "starting" if process else "stopped",
+        url=f"http://{LOOPBACK}:{port or last['port']}" if process else None,
+        public_url=last.get("public_url"),
+        pid=process.pid if process else None,
+        installed=installation.installed(),
+        login_file=str(folder() / "login.json"),
+        log_file=str(folder() / "server.log"),
     )
 
 
@@ -107,7 +98,8 @@ def start(
         process = _process(last)
         if process is None:
             _free_port(port, last)  # Fail before the long install, not after it.
-            _install(progress)
+            if not installation.installed():
+                installation.install(progress)
             last = {"port": _free_port(port, last), "public_url": public_url}
             process = _launch(**last)
         elif port not in (None, last["port"]) or public_url not in (None, last["public_url"]):
@@ -116,7 +108,8 @@ def start(
                 "Run `cutline studio stop` first."
             )
         task = "Starting Label Studio" + ("" if _read("started.json") else " (a minute, once)")
-        if not _wait(process, lambda: _listens(process, last["port"]), task, progress):
+        listening = partial(processes.port, process)
+        if not processes.watch(process, partial(progress, task, 0, None), until=listening):
             raise ServiceError(f"Label Studio did not start. See {folder() / 'server.log'}.")
         _write("started.json", {"version": VERSION})
     return status()
@@ -126,7 +119,7 @@ def stop() -> bool:
     """End the server that `start` started, and say whether there was one."""
     process = _process(_read("process.json"))
     if process:
-        _end(process)
+        processes.end(process)
     return process is not None
 
 
@@ -147,44 +140,19 @@ def _turn(progress: Progress) -> Iterator[None]:
         lock.release()
 
 
-def _environment() -> Path:
-    return folder() / f"label-studio-{VERSION}"
-
-
-def _python() -> Path:
-    return _environment() / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-
-
-def _installed() -> bool:
-    return _python().exists() and (_environment() / "complete").exists()
-
-
-def _install(progress: Progress) -> None:
-    """The server pins old versions of libraries that Cutline needs, so it cannot share them."""
-    if _installed():
-        return
-    from uv import find_uv_bin
-
-    log_file = folder() / "install.log"
-    with log_file.open("wb") as log:
-        for arguments in (
-            ["venv", "--allow-existing", "--python", sys.executable, str(_environment())],
-            ["pip", "install", "--python", str(_python()), f"label-studio=={VERSION}"],
-        ):
-            uv = psutil.Popen([find_uv_bin(), *arguments], cwd=folder(), stdout=log, stderr=log)
-            _wait(uv, lambda: False, f"Installing Label Studio {VERSION} (750 MB, once)", progress)
-            if uv.wait():
-                raise ServiceError(f"Label Studio could not be installed. See {log_file}.")
-    (_environment() / "complete").touch()
-
-
-def _command() -> list[str]:
+def _arguments() -> list[str]:
     data = str(folder().resolve() / "data")
     return ["-m", "label_studio.server", "start", "--no-browser", "--data-dir", data]
 
 
+def _new_login() -> Login:
+    """The server sets a password only on a new account, so a lost login gets a new address."""
+    name = f"owner-{secrets.token_hex(2)}" if _read("started.json") else "owner"
+    return Login(f"{name}@cutline.local", secrets.token_hex(12), secrets.token_hex(20))
+
+
 def _launch(port: int, public_url: str | None) -> psutil.Process:
-    owner = login() or Login("owner@cutline.local", secrets.token_hex(12), secrets.token_hex(20))
+    owner = login() or _new_login()
     _write("login.json", asdict(owner))
     settings = {
         **_SETTINGS,
@@ -203,9 +171,10 @@ def _launch(port: int, public_url: str | None) -> psutil.Process:
         "XDG_DATA_HOME": str(folder() / "config"),
     }
     (folder() / "data").mkdir(exist_ok=True)
+    command = [str(installation.python()), *_arguments()]
     with (folder() / "server.log").open("wb") as log:
         pid = subprocess.Popen(
-            [_python(), *_command(), "--internal-host", LOOPBACK, "--port", str(port)],
+            [*command, "--internal-host", LOOPBACK, "--port", str(port)],
             cwd=folder(),
             env=variables,
             stdin=subprocess.DEVNULL,
@@ -221,54 +190,14 @@ def _launch(port: int, public_url: str | None) -> psutil.Process:
 def _process(last: dict[str, Any]) -> psutil.Process | None:
     """The server's process. Its id alone may have passed to another program."""
     with suppress(psutil.Error, KeyError):
-        process, command = psutil.Process(last["pid"]), _command()
-        if process.cmdline()[1 : 1 + len(command)] == command:
+        process, arguments = psutil.Process(last["pid"]), _arguments()
+        if process.cmdline()[1 : 1 + len(arguments)] == arguments:
             return process
     return None
 
 
-def _listens(process: psutil.Process, port: int) -> bool:
-    with suppress(psutil.Error):
-        sockets = process.net_connections("tcp")
-        return any(s.status == psutil.CONN_LISTEN and s.laddr[1:] == (port,) for s in sockets)
-    return False
-
-
-def _alive(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
-    return False
-
-
-def _wait(
-    process: psutil.Process, ready: Callable[[], bool], task: str, progress: Progress
-) -> bool:
-    """Wait until `ready`. A process that takes too long, or whose wait is cancelled, is ended."""
-    deadline = time.monotonic() + _START_SECONDS
-    try:
-        while _alive(process) and time.monotonic() < deadline:
-            if ready():
-                return True
-            progress(task, 0, None)
-            time.sleep(0.2)
-    except BaseException:
-        _end(process)
-        raise
-    _end(process)
-    return False
-
-
-def _end(process: psutil.Process) -> None:
-    for signal in (process.terminate, process.kill):
-        deadline = time.monotonic() + _STOP_SECONDS
-        with suppress(psutil.NoSuchProcess):
-            signal()
-        while _alive(process) and time.monotonic() < deadline:
-            time.sleep(0.05)
-
-
 def _free_port(asked: int | None, last: dict[str, Any]) -> int:
-    """Left to itself, the server would move off a busy port with only a line in its log."""
+    """Left to itself, the server would move off a port that was asked for, and not say so."""
     for port in [asked] if asked else [last.get("port", _USUAL_PORT), 0]:
         with suppress(OSError), socket.create_server((LOOPBACK, port)) as probe:
             return int(probe.getsockname()[1])

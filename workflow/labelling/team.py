@@ -52,13 +52,11 @@ class TeamProgress:
 
 def progress(store: Store) -> TeamProgress:
     with store.reading():
-        link, votes, stored = queue.load(store), labels.standing(store), batches.read(store)
+        link, votes, stored = queue.load(store), labels.on_asked_rows(store), batches.read(store)
         waiting, unpushed = set(batches.waiting(store)), len(queue.unpushed(store))
-    asked = {row for batch in stored for row in batch.asked}
     answers: dict[str, list[Vote]] = defaultdict(list)
     for vote in votes:
-        if vote.row in asked:
-            answers[vote.who].append(vote)
+        answers[vote.who].append(vote)
     people = sorted(map(_person, answers.values()), key=lambda person: -person.labels)
     work = len(waiting) + len(waiting.intersection(link.doubled)) * (len(people) > 1)
     return TeamProgress(

@@ -1,5 +1,6 @@
 """What labellers are asked, and the page on which Label Studio asks it."""
 
+import re
 from html import escape
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -7,9 +8,12 @@ from xml.etree import ElementTree
 from ...db import settings
 from ...db.records import Row
 from ...db.store import Store
+from ...errors import InputError
 from .annotations import CHOICES, KEY
 
 _SETTING = "wording"
+_LONGEST = 20_000
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _GUIDELINES = """\
 Match: the response gives the answer that the reference gives. Other words, another language \
@@ -67,6 +71,9 @@ def read(store: Store) -> Wording:
 def write(store: Store, question: str | None = None, guidelines: str | None = None) -> Wording:
     """None keeps a text, and a blank one restores its default."""
     given = {"question": question, "guidelines": guidelines}
+    for name, text in given.items():
+        if text and (len(text) > _LONGEST or _NOT_TEXT.search(text)):
+            raise InputError(f"The {name} must be plain text of at most {_LONGEST:,} characters.")
     with store.writing():
         texts = settings.get(store, _SETTING, {})
         texts |= {name: text.strip() for name, text in given.items() if text is not None}
@@ -95,5 +102,4 @@ def asks_for_verdict(config: str) -> bool:
 
 def _attribute(text: str) -> str:
     """Label Studio reads `$name` as a field of the task, unless something invisible parts them."""
-    allowed = "".join(c for c in text if c in "\n\t" or " " <= c < "\ud800" or c.isprintable())
-    return escape(allowed).replace("\n", "&#10;").replace("$", "\u2060$\u2060")
+    return escape(text).replace("\n", "&#10;").replace("$", "\u2060$\u2060")
