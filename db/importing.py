@@ -1,7 +1,7 @@
 """Writing rows in bulk."""
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import chain, count, islice
 
 import orjson
 from sqlmodel import insert
@@ -11,7 +11,9 @@ from .records import Row
 from .store import Store, now
 from .tables import FileTable
 
-_INSERT = "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)"
+_ROWS_AT_ONCE = 128
+"""SQLite takes many rows to a statement in two thirds of the time of one to each."""
+_ROW = "(?, ?, ?, ?, ?, nullif(?, ''))"  # The driver is slow to bind None.
 _AMEND = "UPDATE rows SET question = ?, group_name = ? WHERE number = ?"
 
 
@@ -26,9 +28,11 @@ def append(
 ) -> None:
     """Add rows whose ids are new. `record_file` must follow in the same transaction."""
     refs = map(bytes.decode, map(orjson.dumps, references))
+    values = zip(count(first), ids, questions, refs, responses, [name or "" for name in groups])
     with store.writing() as connection:
-        values = zip(count(first), ids, questions, refs, responses, groups)
-        connection.exec_driver_sql(_INSERT, list(values))
+        while part := list(islice(values, _ROWS_AT_ONCE)):
+            statement = f"INSERT INTO rows VALUES {', '.join([_ROW] * len(part))}"
+            connection.exec_driver_sql(statement, tuple(chain.from_iterable(part)))
 
 
 def record_file(store: Store, name: str, first: int, size: int) -> None:

@@ -37,7 +37,7 @@ _RANKED = {
         human_label human verdict
         label""",
     "annotator": """
-        annotator annotator_id rater""",
+        annotator annotator_id rater who""",
     "group": """
         group
         system system_name answering_model model model_name model_id llm provider""",

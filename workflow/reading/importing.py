@@ -1,6 +1,6 @@
 """Bringing files' rows, scores and labels into a workspace."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 
 import numpy as np
@@ -18,6 +18,8 @@ from .source import Source
 from .streams import File
 from .thinning import Thinner
 
+_Opened = tuple[Source, Iterator[Chunk]]
+
 
 def import_files(
     store: Store, paths: Sequence[File], columns: Columns, max_rows: int | None, progress: Progress
@@ -30,30 +32,26 @@ def import_files(
     if not all(model.strip() for model in (*columns.scores, *columns.distances)):
         raise InputError("A score column needs a name for its model, as in MODEL=COLUMN.")
     with ExitStack() as stack:
-        opened = (_open(store, path, columns, progress) for path in paths)
-        thinner = stack.enter_context(Thinner(max_rows)) if max_rows else None
-        if thinner:
-            thinned = [
-                (s, thinner.offer(chunks, not s.layout.tool.ids_repeat)) for s, chunks in opened
-            ]
-            opened = (pair for pair in thinned)
-        stack.enter_context(store.writing())
-        files, labelled = [], []
-        for source, chunks in opened:
-            merge = Merge(store, source.layout, columns)
-            for chunk in source.identified(chunks):
-                merge.add(chunk)
-            merge.finish()
-            files.append(_outcome(source, merge))
-            labelled.append(merge.labelled)
-        sampled_from = thinner.seen if thinner and max_rows and thinner.seen > max_rows else None
-        steer = steering(store, np.concatenate(labelled))
-        return Imported(files, rows.count(store), sampled_from, steer)
+        opened: Iterable[_Opened] = (_open(store, path, columns, progress) for path in paths)
+        sampled_from = None
+        if max_rows:
+            thinner = stack.enter_context(Thinner(max_rows))
+            opened = [(s, thinner.offer(chunks, not s.layout.ids_repeat)) for s, chunks in opened]
+            sampled_from = thinner.seen if thinner.seen > max_rows else None
+        with store.writing():
+            files, labelled = [], []
+            for source, chunks in opened:
+                merge = Merge(store, source.layout, columns)
+                for chunk in source.identified(chunks):
+                    merge.add(chunk)
+                merge.finish()
+                files.append(_outcome(source, merge))
+                labelled.append(merge.labelled)
+            steer = steering(store, np.concatenate(labelled))
+            return Imported(files, rows.count(store), sampled_from, steer)
 
 
-def _open(
-    store: Store, path: File, columns: Columns, progress: Progress
-) -> tuple[Source, Iterator[Chunk]]:
+def _open(store: Store, path: File, columns: Columns, progress: Progress) -> _Opened:
     source = Source(path, columns)
     layout = source.layout
     adds_columns = layout.scores or layout.label or columns.group
@@ -76,11 +74,11 @@ def _outcome(source: Source, merge: Merge) -> ImportedFile:
         format=layout.format,
         encoding=layout.origin.encoding,
         columns=layout.columns,
-        lists_in_cells=layout.lists_in_cells,
         rows=merge.rows,
         new=merge.new,
         labels=merge.labels,
         blank_responses=merge.blank,
+        read_as_lists=source.read_as_lists,
         no_reference=source.unreferenced,
         first_without_reference=first,
         missing_scores=merge.missing,

@@ -1,7 +1,7 @@
 """Labels from a table, or from a file that Label Studio exported."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from . import values
 from .columns import Columns, usual
 from .coverage import declare_random, steering
 from .layout import name_of
-from .outcome import LabelsImported
+from .outcome import MADE_IDS, LabelsImported
+from .pages import Page
 from .records import Field
 from .source import Source
 from .streams import File
@@ -28,8 +29,6 @@ _KEYS = (KEY, f"data.{KEY}")
 
 class _Read(NamedTuple):
     columns: dict[str, str]
-    listed: list[int]
-    """Every row that the file names, answered or not."""
     answers: list[tuple[int, Answer]]
     votes: list[Vote]
     unknown: int = 0
@@ -58,42 +57,66 @@ def import_labels(
             undecided=sum(answer not in _DECIDED for _, answer in read.answers),
             unknown=read.unknown,
             unreadable=read.unreadable,
-            random=random and declare_random(store, list(dict.fromkeys(read.listed))),
+            random=random and declare_random(store, list(dict(read.answers))),
             steering=steering(store, labelled),
         )
 
 
 def _table(store: Store, source: Source) -> _Read:
     layout, origin = source.layout, source.layout.origin
-    id_, label = layout.fields.get("id"), _label_column(source)
-    if not id_:
+    label = _label_column(source)
+    if "id" not in layout.fields and layout.missing():
         raise layout.lacks("no id column", "Name it with --id COLUMN.")
     annotator = next(iter(usual("annotator", layout.names)), None)
-    user, listed = local_user(), []
+    user = local_user()
     said: dict[tuple[int, str], Answer] = {}
     for page in source.pages:
-        ids = source.read(page, id_, values.names, required=True)
-        answers = source.read(page, label, values.labels)
         people = source.read(page, annotator, values.names)
-        known = rows.numbers_of(store, ids)
-        for place, one, answer, person in zip(page.places, ids, answers, people, strict=True):
-            row = known.get(one)
-            if row is None:
-                cause = f"no row has the id {values.quoted(one)}; import its row, or check --id"
-                raise origin.fault(place, cause)
-            listed.append(row)
-            if answer and said.setdefault((row, person or user), answer) != answer:
-                cause = f"id {values.quoted(one)} has another label earlier in the file"
-                raise origin.fault(place, f"{cause}; keep one, or add a column named annotator")
+        answers = source.read(page, label, values.labels)
+        for position, row in _answered_rows(store, source, page, answers):
+            answer = cast(Answer, answers[position])
+            if said.setdefault((row, people[position] or user), answer) != answer:
+                cause = "its id has another label earlier in the file"
+                fix = "keep one, or add a column named annotator"
+                raise origin.fault(page.places[position], f"{cause}; {fix}")
     if not said:
         raise layout.lacks(f"no labels in {name_of(label)}", "Name their column with --label.")
-    columns = {"id": name_of(id_), "label": name_of(label), "annotator": annotator}
+    columns = {
+        "id": layout.columns.id or MADE_IDS,
+        "label": name_of(label),
+        "annotator": annotator,
+    }
     return _Read(
         {role: name for role, name in columns.items() if name},
-        listed,
         [(row, answer) for (row, _), answer in said.items()],
         [Vote(row, answer, who, f"file:{origin.name}") for (row, who), answer in said.items()],
     )
+
+
+def _answered_rows(
+    store: Store, source: Source, page: Page, answers: list[Answer | None]
+) -> Iterator[tuple[int, int]]:
+    """Each answer's position in the page, and its row's number. Any texts must be that row's."""
+    layout = source.layout
+    if layout.missing():
+        ids, responses = source.read(page, layout.fields["id"], values.names, required=True), None
+    else:
+        chunk = next(source.identified([source.chunk(page)]))
+        ids, responses = chunk.ids, chunk.responses
+    known = rows.numbers_of(store, ids)
+    stored = {r.id: r.response for r in rows.stream(store, [*known.values()])} if responses else {}
+    for position, id_ in enumerate(ids):
+        if not answers[position]:
+            continue
+        place, shown = page.places[position], values.quoted(id_)
+        if id_ not in known:
+            cause = f"no row has the id {shown}; import its row, or check --id"
+            raise page.origin.fault(place, cause)
+        if responses and values.differ([responses[position]], [stored[id_]]):
+            cause = f"id {shown} has a different response in the workspace"
+            fix = "if the labels are for these rows all the same, remove the file's texts"
+            raise page.origin.fault(place, f"{cause} ({values.quoted(stored[id_])}); {fix}")
+        yield position, known[id_]
 
 
 def _label_column(source: Source) -> str | Field:
@@ -126,7 +149,6 @@ def _export(store: Store, source: Source, id_: str | None) -> _Read:
         raise InputError(f"{layout.origin.name} has no annotation with a verdict.")
     return _Read(
         {"id": name_of(key)},
-        [known[said.key] for said in here],
         readable,
         exported_votes(store, here, known, f"file:{layout.origin.name}"),
         unknown=len(answers) - len(here),

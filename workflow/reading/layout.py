@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import Literal
+from typing import Any
 
 from ...errors import InputError
 from . import values
@@ -10,9 +10,6 @@ from .columns import ROLES, Columns, usual
 from .pages import Page
 from .records import ABSENT, Field, column, dig, paths, plain
 from .tools import find_tool
-
-Lists = Literal["read", "kept"] | None
-"""What became of references that spell a list inside a text, if there were any."""
 
 _EXAMINED = 100
 _LISTED = 40
@@ -28,7 +25,7 @@ class Layout:
         self.format = ", ".join(filter(None, (self.tool.name, page.origin.format)))
         self.unseen: set[str] = set()
         """Named columns that the first page lacks. In JSON, a later record may have them."""
-        self.rivals: dict[str, list[str]] = {}
+        self._rivals: dict[str, list[str]] = {}
         """By role, columns that it would be a guess to choose among."""
 
         self.label = self.find(given.label) if given.label else None
@@ -38,24 +35,25 @@ class Layout:
         for role in ("response", "reference", "question", "id", "group"):
             if getattr(given, role) is None and (field := self._recognise(role)):
                 self.fields[role] = field
+        self.ids_repeat = self.tool.ids_repeat and self.fields.get("id") is self.tool.fields["id"]
         self.lists_in_cells = self._lists_in_cells()
-        self.columns = replace(given, **{r: name_of(self.fields.get(r)) or None for r in ROLES})
+        taken: dict[str, Any] = {role: name_of(self.fields.get(role)) or None for role in ROLES}
+        self.columns = replace(given, **taken)
 
     def find(self, name: str) -> str | Field:
         """The column that a user means by `name`."""
         for field in (*self.tool.fields.values(), *self.tool.others):
             if name == name_of(field):
                 return field
-        alike = [known for known in self.names if known == name] or [
-            known for known in self.names if plain(known) == plain(name)
-        ]
-        if len(alike) > 1:
-            raise InputError(f"{self.origin.name} has several columns named {name}; rename one.")
-        if not alike and all(dig(record, name) is ABSENT for record in self._records):
+        if known := self._spelt(name):
+            return known
+        if all(several := [self._spelt(part) for part in name.split(",")]):
+            return _side_by_side(several)
+        if all(dig(record, name) is ABSENT for record in self._records):
             if self.origin.header:
                 raise self.lacks(f"no column {name!r}")
             self.unseen.add(name)
-        return alike[0] if alike else name
+        return name
 
     def lacks(self, what: str, fix: str = "") -> InputError:
         listed = [name if len(name) <= 80 else f"{name[:77]}..." for name in self.names[:_LISTED]]
@@ -70,7 +68,7 @@ class Layout:
 
     def check(self, texts: bool) -> None:
         """Refuse a choice that would be a guess and, if `texts` are needed, a file without them."""
-        for role, rivals in self.rivals.items():
+        for role, rivals in self._rivals.items():
             raise InputError(
                 f"In {self.origin.name} the {role} could be {' or '.join(rivals[:_LISTED])}. "
                 f"Choose with --{role} COLUMN."
@@ -81,16 +79,25 @@ class Layout:
     def missing(self) -> list[str]:
         return [role for role in ("response", "reference") if role not in self.fields]
 
+    def _spelt(self, name: str) -> str:
+        """A column's name as the file spells it, or blank if it has none such."""
+        alike = [known for known in self.names if known == name] or [
+            known for known in self.names if plain(known) == plain(name)
+        ]
+        if len(alike) > 1:
+            raise InputError(f"{self.origin.name} has several columns named {name}; rename one.")
+        return alike[0] if alike else ""
+
     def _recognise(self, role: str) -> str | Field:
         if role in self.tool.fields:
             return self.tool.fields[role]
         taken = {*map(name_of, (self.label, *self.scores.values(), *self.fields.values()))}
         free = [name for name in self.names if name not in taken]
-        found = usual(role, free)
+        found = [self._spelt(name) for name in usual(role, free)]
         if role == "reference" and (numbered := _numbered(free, found)):
-            return numbered
+            return _side_by_side(numbered)
         if role in ("reference", "response") and len(found) > 1:
-            self.rivals[role] = found
+            self._rivals[role] = found
             return ""
         if role == "group":  # A long `system` is a prompt, not the name of a system.
             found = [name for name in found if self._longest(name) <= _GROUP_CHARACTERS]
@@ -99,26 +106,33 @@ class Layout:
     def _longest(self, name: str) -> int:
         return max(len(values.text(value)) for value in column(self._records, name))
 
-    def _lists_in_cells(self) -> Lists:
-        """A reference such as `["a"]` stays text unless its column is plainly one of lists."""
+    def _lists_in_cells(self) -> bool:
+        """Whether a reference such as `["a", "b"]` is a list of references, or one text."""
         if not (field := self.fields.get("reference")):
-            return None
-        cells = [cell for cell in column(self._records, field) if values.text(cell).strip()]
-        lists = list(map(values.holds_list, cells))
-        if not any(lists):
-            return None
-        return "read" if all(lists) or plain(name_of(field)).endswith("s") else "kept"
+            return False
+        if plain(name_of(field)).endswith("s"):
+            return True
+        references = column(self._records, field)
+        responses = column(self._records, self.fields.get("response", ""))
+        pairs = zip(references, responses, strict=True)
+        answers = [values.holds_list(said) for cell, said in pairs if values.holds_list(cell)]
+        if 2 * sum(answers) > len(answers):  # Lists are what these questions ask for.
+            return False
+        # JSON has lists of its own, so there it takes a whole column to suggest otherwise.
+        return bool(self.origin.header) or len(answers) == sum(map(bool, references))
 
 
 def name_of(field: str | Field | None) -> str:
     return field.name if isinstance(field, Field) else field or ""
 
 
-def _numbered(names: list[str], found: list[str]) -> Field | None:
-    """Several references side by side, as in `reference_1` and `reference_2`."""
+def _side_by_side(names: list[str]) -> Field:
+    return Field(", ".join(names), lambda record: [dig(record, name) for name in names])
+
+
+def _numbered(names: list[str], found: list[str]) -> list[str]:
+    """Columns such as `reference_1` and `reference_2`, with any plain `reference` beside them."""
     stems = {name: re.sub(r"[\s_-]*\d{1,3}$", "", name) for name in names}
     best = {plain(stem) for stem in found or usual("reference", list(stems.values()))}
     together = [name for name, stem in stems.items() if plain(stem) in best]
-    if len(best) != 1 or len(set(map(plain, together))) < max(len(together), 1 + len(found)):
-        return None
-    return Field(", ".join(together), lambda record: [dig(record, name) for name in together])
+    return together if len(best) == 1 and len(together) > len(found) else []

@@ -1,14 +1,12 @@
 """Adding one file's rows to a workspace, which may know some of them already."""
 
-import unicodedata
-from collections.abc import Iterable
 from functools import cached_property
 from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...db import importing, labels, rows, scores
+from ...db import importing, labels, rows, scores, settings
 from ...db.records import Answer, Model, Row, Vote
 from ...db.store import Store
 from ...errors import InputError
@@ -16,12 +14,15 @@ from ..answers import local_user
 from ..labelling.queue import asked
 from .chunk import Chunk
 from .columns import Columns
-from .layout import Layout
-from .values import quoted
+from .layout import Layout, name_of
+from .values import differ, quoted
 
 _ANSWERS: tuple[Answer, ...] = get_args(Answer)
-_CODES = {None: np.nan, **{answer: code for code, answer in enumerate(_ANSWERS)}}
-_VOTES_AT_ONCE = 50_000
+_CODES: dict[Answer | None, float] = {
+    None: np.nan,
+    **{answer: code for code, answer in enumerate(_ANSWERS)},
+}
+_AT_ONCE = 2**15
 
 
 class Merge:
@@ -45,7 +46,8 @@ class Merge:
             numbers = np.arange(self._end, self._end + len(chunk))
             self._append(chunk)
         else:
-            new, again = [], []
+            new: list[int] = []
+            again: list[int] = []
             for position, id_ in enumerate(chunk.ids):
                 (again if id_ in known else new).append(position)
                 known.setdefault(id_, self._end + len(new) - 1)
@@ -113,7 +115,7 @@ class Merge:
             "question": ([old.question or new.question], [new.question or old.question]),
         }
         for role, (before, after) in pairs.items():
-            if role in self._layout.fields and _essence(before) != _essence(after):
+            if role in self._layout.fields and differ(before, after):
                 where = "earlier in the file" if old.number >= self._start else "in the workspace"
                 raise self._layout.origin.fault(
                     new.number,
@@ -149,20 +151,21 @@ class Merge:
         self.replaced[name] = int(np.sum(given & ~np.isnan(old) & (old != new)))
         changed = np.flatnonzero(given & (old != new))
         model = Model(name, {"kind": "imported"}, name in self._given.distances)
-        scores.write(self._store, model, changed, new[changed])
+        for part in _parts(changed):
+            scores.write(self._store, model, part, new[part])
+        settings.put(self._store, f"column:{name}", name_of(self._layout.scores[name]))
 
     def _write_labels(self, codes: NDArray[np.float64]) -> None:
         answered = np.flatnonzero(~np.isnan(codes))
         self.labelled = np.flatnonzero(np.isin(codes, (_CODES["match"], _CODES["mismatch"])))
         self.labels = len(self.labelled)
         who, source = local_user(), f"file:{self._layout.origin.name}"
-        for start in range(0, len(answered), _VOTES_AT_ONCE):
-            part = answered[start : start + _VOTES_AT_ONCE]
+        for part in _parts(answered):
             pairs = zip(part.tolist(), codes[part].astype(int).tolist(), strict=True)
             votes = (Vote(row, _ANSWERS[code], who, source) for row, code in pairs)
             labels.add(self._store, votes, reread=True)
 
 
-def _essence(texts: Iterable[str]) -> set[str]:
-    """What is left of texts whichever program saved them."""
-    return {" ".join(unicodedata.normalize("NFC", text).split()) for text in texts}
+def _parts(numbers: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+    """At least one, so that a model is registered even if it has no score."""
+    return np.array_split(numbers, 1 + len(numbers) // _AT_ONCE)

@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from .columns import ROLES, Columns
-from .layout import Lists
+
+MADE_IDS = "(made from the texts)"
 
 
 @dataclass(frozen=True)
@@ -15,11 +16,11 @@ class ImportedFile:
     format: str
     encoding: str | None
     columns: Columns
-    lists_in_cells: Lists
     rows: int
     new: int
     labels: int
     blank_responses: int
+    read_as_lists: int
     no_reference: int
     """Rows that were left out, and are not among `rows`."""
     first_without_reference: str | None
@@ -30,7 +31,7 @@ class ImportedFile:
         labels = f", {self.labels:,} labelled" if self.columns.label else ""
         yield f"{self.name} ({self.format}): {_count(self.rows, 'row')}, {self.new:,} new{labels}."
         taken = {role: getattr(self.columns, role) for role in (*ROLES, "label")}
-        taken["id"] = taken["id"] or "(made from the texts)"
+        taken["id"] = taken["id"] or MADE_IDS
         taken |= {f"score {model}": name for model, name in self.columns.scores.items()}
         taken |= {f"distance {model}": name for model, name in self.columns.distances.items()}
         width = max(map(len, taken))
@@ -39,13 +40,9 @@ class ImportedFile:
     def notes(self) -> Iterator[str]:
         if self.encoding and not self.encoding.startswith("utf"):
             yield f"read as {self.encoding}, by a guess; if any letters look wrong, use UTF-8."
-        if self.lists_in_cells == "read":
-            yield """took cells such as ["a", "b"] to hold several references."""
-        if self.lists_in_cells == "kept":
-            yield (
-                """kept references such as ["a", "b"] as text, since others are plain; """
-                "in a column named `references` they would be read as lists."
-            )
+        if self.read_as_lists:
+            cells = _count(self.read_as_lists, "cell")
+            yield f"""took {cells} of the form ["a", "b"] to list several references."""
         if self.no_reference:
             left_out = _count(self.no_reference, "row")
             yield f"left out {left_out} with no reference, first at {self.first_without_reference}."
@@ -91,7 +88,7 @@ class Imported:
         notes = [f"{file.name}: {note}" for file in self.files for note in file.notes()]
         if self.sampled_from:
             notes.append(f"Kept a uniform sample of {self.rows:,} of {self.sampled_from:,} rows.")
-        return notes + _steering_notes(self.steering)
+        return notes + _standing(self.labels, self.steering)
 
     def summary(self) -> list[str]:
         return [*(line for file in self.files for line in file.summary()), *self.notes]
@@ -126,7 +123,8 @@ class LabelsImported:
             f"Left out {_count(self.unreadable, 'annotation')} with no verdict.": self.unreadable,
             "The rows count as a uniform sample of the workspace.": self.random,
         }
-        return [note for note, applies in notes.items() if applies] + _steering_notes(self.steering)
+        told = [note for note, applies in notes.items() if applies]
+        return told + _standing(self.labels, self.steering)
 
     def summary(self) -> list[str]:
         found = f"labels for {_count(self.labels, 'row')}, {_count(self.changed, 'new answer')}"
@@ -141,10 +139,11 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _steering_notes(steering: int) -> list[str]:
-    note = (
+def _standing(labels: int, steering: int) -> list[str]:
+    if not steering:
+        return ["The labels count toward figures."] if labels else []
+    return [
         f"{_count(steering, 'label')} will only steer the next batch and not count toward figures, "
         "since their rows were not drawn by Cutline and are not a whole file. If they are a "
         "uniform random sample, say so with `cutline labels import FILE --random`."
-    )
-    return [note] if steering else []
+    ]

@@ -37,42 +37,45 @@ class Source:
         self.unreferenced = 0
         """How many rows were left out for want of a reference."""
         self.first_unreferenced = 0
-        self._derive_all = self.layout.tool.ids_repeat and not columns.id
+        self.read_as_lists = 0
+        """How many rows had their references spelt as a list inside a text."""
+        self._times_seen: dict[int, int] = {}
 
     def chunks(self, keep_unreferenced: bool = False) -> Iterator[Chunk]:
         """Rows without an id have a blank one, until `identified` gives them theirs."""
         kept = 0
-        for page in self.pages:
-            chunk = self._chunk(page)
+        for chunk in map(self.chunk, self.pages):
             if "reference" in self.layout.fields and not keep_unreferenced:
                 chunk = self._referenced(chunk)
             if len(chunk):
                 kept += len(chunk)
                 yield chunk
-        for name in sorted(self.layout.unseen):
-            raise self.layout.lacks(f"no column {name!r}")
+        if self.layout.unseen:
+            raise self.layout.lacks(f"no column {min(self.layout.unseen)!r}")
         if not kept:
             raise self.layout.lacks_texts("reference")
 
     def identified(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         """Give rows that lack an id one made from their texts, and number the repeats."""
-        times: dict[int, int] = {}
-
-        def derived(own: str, *texts: Any) -> str:
-            if own and not self._derive_all:
-                return own
-            digest = hashlib.blake2b(orjson.dumps((own, texts)), digest_size=8).hexdigest()
-            key = int(digest, 16)
-            time = times[key] = times.get(key, 0) + 1
-            name = f"{own}-{digest[:8]}" if own else digest
-            return name if time == 1 else f"{name}-{time}"
-
         for c in chunks:
-            if all(c.ids) and not self._derive_all:
+            if all(c.ids) and not self.layout.ids_repeat:
                 yield c
             else:
-                ids = map(derived, c.ids, c.questions, c.references, c.responses, c.groups)
+                ids = map(self._made_id, c.ids, c.questions, c.references, c.responses, c.groups)
                 yield replace(c, ids=list(ids))
+
+    def chunk(self, page: Page) -> Chunk:
+        layout, field = self.layout, self.layout.fields.get
+        return Chunk(
+            page.places,
+            self.read(page, field("id"), values.names),
+            self.read(page, field("question"), values.texts),
+            self.read(page, field("reference"), self._references, required=True),
+            self.read(page, field("response"), values.texts, required=True),
+            self.read(page, field("group"), values.groups),
+            self.read(page, layout.label, values.labels),
+            {model: self.read(page, f, values.scores) for model, f in layout.scores.items()},
+        )
 
     def read(
         self,
@@ -96,22 +99,20 @@ class Source:
             cause = f"{name_of(field)} {error}"
             raise page.origin.fault(page.places[error.place], cause) from error
 
-    def _chunk(self, page: Page) -> Chunk:
-        layout, field = self.layout, self.layout.fields.get
+    def _references(self, raw: list[Any]) -> list[tuple[str, ...]]:
+        if self.layout.lists_in_cells and (lists := sum(map(values.holds_list, raw))):
+            self.read_as_lists += lists
+            raw = values.unlisted(raw)
+        return values.references(raw)
 
-        def references(raw: list[Any]) -> list[tuple[str, ...]]:
-            return values.references(raw, layout.lists_in_cells == "read")
-
-        return Chunk(
-            page.places,
-            self.read(page, field("id"), values.names),
-            self.read(page, field("question"), values.texts),
-            self.read(page, field("reference"), references, required=True),
-            self.read(page, field("response"), values.texts, required=True),
-            [group or None for group in self.read(page, field("group"), values.names)],
-            self.read(page, layout.label, values.labels),
-            {model: self.read(page, f, values.scores) for model, f in layout.scores.items()},
-        )
+    def _made_id(self, own: str, *texts: Any) -> str:
+        if own and not self.layout.ids_repeat:
+            return own
+        digest = hashlib.blake2b(orjson.dumps((own, texts)), digest_size=8).hexdigest()
+        key = int(digest, 16)
+        time = self._times_seen[key] = self._times_seen.get(key, 0) + 1
+        name = f"{own}-{digest[:8]}" if own else digest
+        return name if time == 1 else f"{name}-{time}"
 
     def _referenced(self, chunk: Chunk) -> Chunk:
         if all(chunk.references):

@@ -12,10 +12,12 @@ from .columns import ROLES, usual
 from .records import Field, Record, dig, paths, unpacked
 from .values import holds_list, text
 
+_Fields = Mapping[str, str | Field]
+
 
 class Tool(NamedTuple):
     name: str
-    fields: Mapping[str, str | Field]
+    fields: _Fields
     """By role. A blank says that the tool's files have no such column."""
     ids_repeat: bool = False
     """Whether every run numbers its rows afresh, so that ids need the texts to tell runs apart."""
@@ -45,12 +47,12 @@ def _promptfoo(records: Sequence[Record]) -> Tool | None:
         return (
             asserted(record, "similar")
             or asserted(record, "equals", "factuality", "model-graded-factuality")
-            or next(filter(None, (text(dig(record, name)) for name in named)), None)
+            or [found for name in named if (found := text(dig(record, name)))]
             or asserted(record, "contains", "icontains", "contains-any", "icontains-any")
         )
 
-    fields = {
-        "id": _joined("testIdx", "promptIdx"),
+    fields: _Fields = {
+        "id": _numbered("testIdx", "promptIdx"),
         "question": _usual_or_only("question", variables) or "prompt.raw",
         "reference": Field(" or ".join(["testCase.assert[].value", *named]), reference),
         "response": _first("response.output"),
@@ -78,8 +80,8 @@ def _inspect(records: Sequence[Record]) -> Tool | None:
         asked = [m for m in _objects(record.get("input")) if m.get("role") == "user"]
         return asked or record.get("input")
 
-    fields = {
-        "id": _joined("id", "epoch"),
+    fields: _Fields = {
+        "id": _numbered("id", "epoch"),
         "question": Field("input", question),
         "reference": "target",
         "response": _first("output.completion", "output.choices.0.message.content"),
@@ -99,8 +101,8 @@ def _lm_eval(records: Sequence[Record]) -> Tool | None:
     asked = usual("question", paths([{"doc": records[0].get("doc")}]))
     # Multiple-choice tasks log a likelihood and a flag for each choice, and generate no text.
     likelihoods = text(dig(records[0], "resps.0.0.1")).lower() in ("true", "false")
-    fields = {
-        "id": "doc_id",
+    fields: _Fields = {
+        "id": _numbered("doc_id"),
         "question": asked[0] if asked else _first("arguments.gen_args_0.arg_0", "arguments.0.0"),
         "reference": "target",
         "response": "" if likelihoods else Field("filtered_resps.0", generated),
@@ -118,12 +120,12 @@ def _langsmith(records: Sequence[Record]) -> Tool | None:
 
     if not all(any(name.startswith(p) for name in names) for p in ("inputs.", "outputs.")):
         return None
-    fields = {
+    fields: _Fields = {
         "question": under("question", "inputs."),
         "reference": under("reference", "reference.", "reference_outputs."),
         "response": under("response", "outputs."),
     }
-    return Tool("LangSmith", fields)
+    return Tool("LangSmith", {role: name for role, name in fields.items() if name})
 
 
 def _deepeval(records: Sequence[Record]) -> Tool | None:
@@ -170,8 +172,9 @@ def _first(*places: str) -> Field:
     return Field(" or ".join(places), read)
 
 
-def _joined(*places: str) -> Field:
-    return Field(" and ".join(places), lambda r: "-".join(text(dig(r, p)) for p in places))
+def _numbered(*places: str) -> Field:
+    name = f"{', '.join(places)} and the texts"
+    return Field(name, lambda record: "-".join(text(dig(record, place)) for place in places))
 
 
 def _usual_or_only(role: str, names: Sequence[str]) -> str:

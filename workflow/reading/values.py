@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -43,15 +44,19 @@ def texts(values: list[Any]) -> list[str]:
     return values
 
 
-def references(values: list[Any], lists_in_cells: bool) -> list[tuple[str, ...]]:
+def references(values: list[Any]) -> list[tuple[str, ...]]:
     """Blank references are dropped, which may leave a row with none."""
-    if lists_in_cells:
-        values = _each(_listed, values)
+    if _filled(values):
+        return list(zip(values))
     lists = [value if type(value) is list else [value] for value in values]
-    every = [reference for found in lists for reference in found]
-    if set(map(type, every)) == {str} and all(map(str.strip, every)) and _fit(every):
+    if _filled(list(chain.from_iterable(lists))):
         return list(map(tuple, lists))
     return _each(lambda found: tuple(filter(str.strip, texts(found))), lists)
+
+
+def unlisted(values: list[Any]) -> list[Any]:
+    """The values, with a list in place of each text that spells one."""
+    return _each(lambda value: _list_in(value) if holds_list(value) else value, values)
 
 
 def names(values: list[Any]) -> list[str]:
@@ -66,6 +71,10 @@ def names(values: list[Any]) -> list[str]:
     if joined.isascii() and "\0" not in joined:
         return found
     return [unicodedata.normalize("NFC", name.replace("\0", "")) for name in found]
+
+
+def groups(values: list[Any]) -> list[str | None]:
+    return [name or None for name in names(values)]
 
 
 def scores(values: list[Any]) -> NDArray[np.float64]:
@@ -109,7 +118,16 @@ def text(value: Any) -> str:
 
 def holds_list(value: Any) -> bool:
     """Whether a cell spells a list of texts, in the way of JSON, Python or NumPy."""
-    return isinstance(value, str) and _LIST.fullmatch(value.strip()) is not None
+    return isinstance(value, str) and "[" in value and _LIST.fullmatch(value.strip()) is not None
+
+
+def differ(before: Sequence[str], after: Sequence[str]) -> bool:
+    """Whether texts differ in more than what programs change in saving them."""
+
+    def essence(texts: Sequence[str]) -> set[str]:
+        return {" ".join(unicodedata.normalize("NFC", text).split()) for text in texts}
+
+    return before != after and essence(before) != essence(after)
 
 
 def quoted(value: Any) -> str:
@@ -125,6 +143,10 @@ def _each(convert: Callable[[Any], T], values: Sequence[Any]) -> list[T]:
     except ValueError as error:
         raise PlacedError(len(found), error) from error
     return found
+
+
+def _filled(values: list[Any]) -> bool:
+    return set(map(type, values)) == {str} and all(map(str.strip, values)) and _fit(values)
 
 
 def _fit(values: list[str]) -> bool:
@@ -147,9 +169,7 @@ def _check(values: list[str]) -> None:
     raise PlacedError(place, "is not valid in the file's encoding; save the file as UTF-8")
 
 
-def _listed(value: Any) -> Any:
-    if not holds_list(value):
-        return value
+def _list_in(value: str) -> list[Any]:
     if isinstance(found := unpacked(value.strip()), list):
         return found
     try:

@@ -5,13 +5,12 @@ from ..streams import Stream
 from . import delimited, excel, inspect_log, json_text, parquet
 
 # Any text can pass for a table of one column, so `delimited` comes last.
-_FORMATS = (parquet, excel, inspect_log, json_text, delimited)
+_READERS = (parquet.read, excel.read, inspect_log.read, json_text.read, delimited.read)
 
 
 def read_table(stream: Stream, recognises: Recognises) -> Table:
-    table: Table | None
-    for format in _FORMATS:
-        if table := format.read(stream, recognises):
+    for read in _READERS:
+        if table := read(stream, recognises):
             return table
     if stream.zip:
         raise ValueError("it is a zip file, but no .xlsx workbook or Inspect log; unpack it first")
