@@ -68,9 +68,9 @@ class Browser:
             found = self._by_cut(which, self._signs[model] * (self.scores[model] - threshold))
         return found[np.isin(found, rows.search(self._store, text))] if text else found
 
-    def passes(self, model: str, threshold: float) -> Bools:
-        """Whether each row passes. A row without a score does not."""
-        values = self.scores[model]
+    def passes(self, model: str, threshold: float, number: int | slice = slice(None)) -> Bools:
+        """Whether each row passes, or the one given. A row without a score does not."""
+        values = np.asarray(self.scores[model][number])
         return values >= threshold if self._signs[model] > 0 else values <= threshold
 
     def changing_sides(

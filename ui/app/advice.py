@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..text import count
 
 if TYPE_CHECKING:
-    from .session import Session
     from .state import Standing
 
 
@@ -19,15 +18,19 @@ class Advice(NamedTuple):
 _ALONE = "To label them here instead, press 5."
 
 
-def advise(session: "Session", standing: "Standing", batch_size: int) -> Advice:
+def advise(standing: "Standing", calibrating: bool, batch_size: int) -> Advice:
     status = standing.status
     step, waiting = status.next_step, count(status.waiting, "row")
     if step == "import":
-        return Advice("data.import_rows", "Import a file", "It needs responses and references.")
+        return Advice("data.import_rows", "Choose a file", "")
     if step == "score":
         return Advice("data.score", "Pick models", "Each model scores every response.")
-    if session.stale:
+    if step == "calibrate" and calibrating:
         return Advice(None, "Calibrating…", "The next step depends on what the labels show.")
+    # Asked before the first batch is drawn for it, and at the latest before the export.
+    if not standing.objective_chosen and (step == "export" or not status.batches):
+        reason = "Passing a wrong answer, or failing a right one? The thresholds depend on it."
+        return Advice("data.set_objective", "Say which mistake costs more", reason)
     if step == "export":
         return Advice("show_export", "Export the thresholds", "More labels would change little.")
     if step == "rethink":
@@ -40,4 +43,4 @@ def advise(session: "Session", standing: "Standing", batch_size: int) -> Advice:
     if step == "pull":
         reason = f"Labels arrive by themselves. {_ALONE}"
         return Advice("studio.show_link", f"Label {waiting} in Label Studio", reason)
-    return Advice("studio.send", f"Send the next {batch_size} rows to Label Studio", _ALONE)
+    return Advice("studio.send", f"Send {count(batch_size, 'row')} to Label Studio", _ALONE)

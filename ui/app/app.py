@@ -1,21 +1,21 @@
 """The app's entry point. Nothing that this module imports is slow, so the first paint is quick."""
 
 import os
+import shlex
 import sys
 import threading
 import time
-from collections.abc import Iterable
 from pathlib import Path
 from typing import ClassVar
 
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from ..text import printable
 from .background import THREAD_NAME, Failed
-from .commands import offered
 from .main_screen import MainScreen
+from .palette import Palette
 from .themes import DARK, LIGHT
 
 _GRACE_SECONDS = 0.5
@@ -23,6 +23,7 @@ _GRACE_SECONDS = 0.5
 
 class CutlineApp(App[None]):
     TITLE = "Cutline"
+    COMMANDS: ClassVar = {Palette}
     CSS_PATH: ClassVar = sorted(Path(__file__).with_name("styles").glob("*.tcss"))
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
@@ -33,6 +34,7 @@ class CutlineApp(App[None]):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.main = MainScreen(path)
+        self._leaving = False
         self.animation_level = "none"
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
@@ -41,8 +43,8 @@ class CutlineApp(App[None]):
     def get_default_screen(self) -> Screen[None]:
         return self.main
 
-    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        return offered(self.main) if screen is self.main else ()
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "command_palette" or self.screen is self.main
 
     def on_failed(self, message: Failed) -> None:
         self.notify(printable(message.reason), severity="error", timeout=15, markup=False)
@@ -51,10 +53,14 @@ class CutlineApp(App[None]):
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 
     async def action_quit(self) -> None:
-        """Leave once the labels that were given are stored."""
-        if self.main.session.writing.busy:
-            self.notify("Saving your last changes…")
-        self.main.session.writing.after(self.exit)
+        """Leave once the labels that were given are stored, or at once when asked twice."""
+        writing = self.main.session.writing
+        if self._leaving or not writing.busy:
+            self.exit()
+            return
+        self._leaving = True
+        self.notify("Saving your last changes. Quit again to leave without them.", timeout=60)
+        writing.after(self.exit)
 
 
 def run(path: Path) -> None:
@@ -63,6 +69,9 @@ def run(path: Path) -> None:
     standing = app.main.session.standing
     if standing and standing.studio == "running":
         print("Label Studio is still running. `cutline studio stop` stops it.", file=sys.stderr)
+    if budget := app.main.sync.budget:
+        resume = f"cutline -w {shlex.quote(str(path))} pull --watch --auto --budget {budget}"
+        print(printable(f"Autopilot has stopped. `{resume}` goes on with it."), file=sys.stderr)
     if not _background_ends_soon():
         # A step is stuck in a call that cannot be interrupted. Every step survives being killed.
         sys.stdout.flush()

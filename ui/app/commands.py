@@ -1,14 +1,11 @@
 """What can be done from anywhere. One list feeds the keys, the palette and the help."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from textual.app import SystemCommand
 from textual.binding import Binding
 
 if TYPE_CHECKING:
-    from .main_screen import MainScreen
     from .state import Standing
 
 TABS = {
@@ -56,7 +53,7 @@ class Command(NamedTuple):
             f"screen.step('{self.step}')",
             label or self.title,
             show=label is not None,
-            tooltip=self.help,
+            tooltip=self.title,
             id=self.step,
         )
 
@@ -72,19 +69,19 @@ COMMANDS = {command.step: command for command in [
     Command("data.forget", "Forget the selected model", "Drop its scores and keep the labels",
             possible=_has_scores),
     Command("data.set_objective", "Change the objective", "Say which mistake costs more", "o"),
-    Command("data.audit", "Audit a threshold", "See what the one in use today gets wrong",
+    Command("data.audit", "Audit a threshold", "See what today's gets wrong",
             possible=_has_scores),
-    Command("studio.draw", "Draw a batch", "Choose the next rows, and send them nowhere",
+    Command("studio.draw", "Draw a batch", "Choose rows, and send them nowhere",
             possible=_has_scores),
     Command("studio.send", "Send a batch to Label Studio",
-            "Draws one and starts the server if need be", possible=_has_scores),
+            "Starts the server if need be", possible=_has_scores),
     Command("studio.pull", "Fetch labels now", "Without waiting for the next sync",
             possible=_has_pushed),
     Command("studio.autopilot", "Autopilot on or off",
-            "Keep the queue full until the verdicts are settled", possible=_has_scores),
+            "Keep the queue full until settled", possible=_has_scores),
     Command("studio.set_batches", "Set batch size and overlap",
-            "How many rows, and how many of them go to two people"),
-    Command("studio.edit_wording", "Edit the question and guidelines", "What labellers read"),
+            "How many rows go to two people"),
+    Command("studio.edit_wording", "Edit the guidelines", "And the question put to labellers"),
     Command("studio.show_link", "Show the link and login", "For the labelling stream",
             possible=_has_pushed),
     Command("studio.invite", "Invite a labeller", "A sign-up link for Label Studio",
@@ -93,27 +90,9 @@ COMMANDS = {command.step: command for command in [
             possible=lambda standing: standing.studio == "stopped"),
     Command("studio.stop", "Stop Label Studio", "Its labels are kept",
             possible=lambda standing: standing.studio in ("running", "starting")),
-    Command("files.report", "Write the report", "One page for whoever approves the threshold",
+    Command("files.report", "Write the report", "One page for whoever approves",
             possible=_has_scores),
-    Command("files.labels", "Export the labels", "With their texts and weights, as CSV",
+    Command("files.labels", "Export the labels", "With texts and weights, as CSV",
             possible=lambda standing: standing.status.labels > 0),
 ]}
 # fmt: on
-
-
-def offered(screen: "MainScreen") -> Iterator[SystemCommand]:
-    """The palette's entries, as things stand."""
-    standing = screen.session.standing
-    for command in COMMANDS.values():
-        if standing and command.possible(standing):
-            yield SystemCommand(
-                command.title, command.help, partial(screen.action_step, command.step)
-            )
-    for number, (name, title) in enumerate(TABS.items(), 1):
-        yield SystemCommand(f"Go to {title}", f"Key {number}", partial(screen.action_open, name))
-    for title, about, action in [
-        ("Light or dark", "Switch the theme", "app.switch_theme"),
-        ("Help", "What this tab shows, and every key", "help"),
-        ("Quit", "Everything is saved", "app.quit"),
-    ]:
-        yield SystemCommand(title, about, partial(screen.run_action, action))

@@ -1,5 +1,6 @@
 """The open workspace, kept up to date for every pane."""
 
+import gc
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -54,6 +55,11 @@ class Session(Widget):
         return self.findings.result if self.findings else None
 
     @property
+    def headlines(self) -> "Calibration | None":
+        """The result, or until the first one is in, what the workspace has stored of it."""
+        return self.standing.headlines if self.standing and not self.findings else self.result
+
+    @property
     def stale(self) -> bool:
         """Whether the workspace has changed since the findings were made."""
         return not (self.findings and self.standing) or self.findings.inputs != self.standing.inputs
@@ -61,17 +67,19 @@ class Session(Widget):
     @property
     def model(self) -> str | None:
         """The model that the user is looking at, which at first is the recommended one."""
-        if not self.result:
+        if not (result := self.headlines):
             return None
-        wishes = self.chosen_model, self.result.recommended, *self.result.models
-        return next((name for name in wishes if name in self.result.models), None)
+        wishes = self.chosen_model, result.recommended, *result.models
+        return next((name for name in wishes if name in result.models), None)
 
     @property
     def cut(self) -> float | None:
         """That model's cut, as the user has left it."""
-        if not (self.result and self.model):
-            return None
-        return self.moved_cuts.get(self.model, self.result.models[self.model].threshold)
+        return self.cut_of(self.model) if self.model else None
+
+    def cut_of(self, model: str) -> float | None:
+        found = self.result.models.get(model) if self.result else None
+        return self.moved_cuts.get(model, found.threshold) if found else None
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.reload)
@@ -104,7 +112,6 @@ class Session(Widget):
 
         if not hasattr(self, "workspace"):
             self.workspace = Workspace(self.path)
-            import_module(".steps.all", __package__)  # Here, where it holds up no key press.
         return read_standing(self.workspace, self.standing)
 
     def _have_standing(self, standing: "Standing") -> None:
@@ -112,13 +119,16 @@ class Session(Widget):
             self.standing, self.problem = standing, None
             self.post_message(self.Changed())
         if self.stale and not (self._calibrating.busy or self._jobs.rewriting):
-            from .state import read_findings
+            self._calibrating.run(self._find, self._have_findings, self._have_problem)
 
-            self._calibrating.run(
-                lambda: read_findings(self.workspace, standing),
-                self._have_findings,
-                self._have_problem,
-            )
+    def _find(self) -> "Findings":
+        from .state import read_findings
+
+        import_module(".steps.all", __package__)  # Here, where it holds up no key press.
+        findings = read_findings(self.workspace)
+        if self.findings is None:
+            gc.freeze()  # Searching the imported libraries for garbage would stall the screen.
+        return findings
 
     def _have_findings(self, findings: "Findings") -> None:
         self.findings = findings

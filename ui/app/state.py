@@ -1,9 +1,10 @@
 """What the app knows of a workspace. These functions run in the background."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ...workflow.browsing import Browser
-from ...workflow.calibration.result import Calibration
+from ...workflow.calibration.result import Calibration, Estimate, ModelResult
 from ...workflow.labelling import address, queue, server, team, wording
 from ...workflow.objective import Objective
 from ...workflow.status import Status
@@ -22,10 +23,13 @@ class Standing:
     """`running`, `starting` or `stopped` for the local Label Studio, or `own` for the user's."""
     status: Status
     objective: Objective
+    objective_chosen: bool
     team: team.TeamProgress
     wording: wording.Wording
     overlap: float
     """The share of rows that the last push gave to two people."""
+    headlines: Calibration | None
+    """The stored calibration, if it is current. It lacks curves, tables and groups."""
 
 
 @dataclass(frozen=True)
@@ -47,15 +51,40 @@ def read_standing(workspace: Workspace, known: Standing | None) -> Standing:
         now = workspace.inputs(), workspace.path.stat().st_mtime_ns, studio
         if known and now == (known.inputs, known.written, known.studio):
             return known
-        labelling = team.progress(store), wording.read(store), queue.load(store).overlap
-        return Standing(*now, workspace.status(), workspace.objective, *labelling)
+        objective, stored = workspace.objective, workspace.stored_result()
+        return Standing(
+            *now,
+            status=workspace.status(),
+            objective=objective,
+            objective_chosen=workspace.objective_chosen,
+            team=team.progress(store),
+            wording=wording.read(store),
+            overlap=queue.load(store).overlap,
+            headlines=_headlines(stored, objective) if stored else None,
+        )
 
 
-def read_findings(workspace: Workspace, standing: Standing) -> Findings:
-    result = problem = None
+def read_findings(workspace: Workspace) -> Findings:
+    with workspace.store.reading():
+        inputs, browser = workspace.inputs(), Browser(workspace.store)
     try:
-        if any(standing.status.scored.values()):
-            result = workspace.calibrate()
+        result = workspace.calibrate() if browser.scores else None
     except Exception as error:  # The rows can still be browsed and labelled.
-        problem = explain(error)
-    return Findings(standing.inputs, Browser(workspace.store), result, problem)
+        return Findings(inputs, browser, problem=explain(error))
+    if result and not result.models.keys() <= browser.scores.keys():
+        return read_findings(workspace)  # A model arrived between the two reads.
+    return Findings(inputs, browser, result)
+
+
+def _headlines(stored: dict[str, Any], objective: Objective) -> Calibration:
+    def simple(fields: dict[str, Any]) -> dict[str, Any]:
+        """The fields that are single values or estimates."""
+        return {
+            name: Estimate(**value) if isinstance(value, dict) else value
+            for name, value in fields.items()
+            if not isinstance(value, dict | list) or ("value" in value and name != "groups")
+        }
+
+    models = {name: ModelResult(**simple(model)) for name, model in stored["models"].items()}
+    kept = ("rows", "labels", "recommended", "recommendation", "settled", "notes")
+    return Calibration(objective, models=models, **{name: stored[name] for name in kept})

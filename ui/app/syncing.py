@@ -59,8 +59,12 @@ class Sync(Widget):
 
     def _tick(self) -> None:
         standing = self.session.standing
-        if standing and (standing.team.stream or self.budget) and not self._lane.busy:
+        if standing is None or self._lane.busy:
+            return
+        if self.budget or (standing.team.stream and standing.studio in ("running", "own")):
             self.sync()
+        else:
+            self._troubled(None)
 
     def _stepped(self, step: "Step") -> None:
         if step.finished and self.budget:

@@ -63,21 +63,27 @@ def key(name: str) -> Content:
     return plain(name, "bold $accent")
 
 
+def hint(name: str, does: Words) -> Content:
+    """A key and what it does."""
+    return words(key(name), muted(does))
+
+
 def link(address: str) -> Content:
     """An address that the terminal can follow or select."""
     return plain(address, "underline $primary")
 
 
-def model_name(result: "Calibration", name: str, brief: bool = False) -> Content:
-    """The name beside its curve's colour, which is a star for the recommended model.
+def short_name(name: str, among: Iterable[str]) -> str:
+    """A model's name without its `kind:`, unless another model's would then be the same."""
+    short = name.partition(":")[2] or name
+    return name if sum(other.endswith(short) for other in among) > 1 else short
 
-    A `brief` name goes without its `kind:`, unless another model's would then be the same.
-    """
-    briefs = [other.partition(":")[2] or other for other in result.models]
-    place = list(result.models).index(name)
-    shown = briefs[place] if brief and briefs.count(briefs[place]) == 1 else name
+
+def model_name(result: "Calibration", name: str, brief: bool = False) -> Content:
+    """The name beside a mark in its curve's colour, which is a star for the recommended model."""
     mark = "★" if name == result.recommended else "●"
-    return words(plain(mark, model_colour(place)), line(shown))
+    colour = model_colour(list(result.models).index(name))
+    return words(plain(mark, colour), line(short_name(name, result.models) if brief else name))
 
 
 def verdict(model: "ModelResult") -> Content:

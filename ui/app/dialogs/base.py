@@ -7,7 +7,7 @@ from typing import ClassVar, Generic, TypeVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import HorizontalGroup, Vertical, VerticalScroll
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select, Static
@@ -43,12 +43,12 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         return None
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="dialog") as frame:
+        with VerticalScroll(id="dialog", can_focus=False) as frame:
             frame.border_title = line(self._heading)
             frame.border_subtitle = "^s accept · esc cancel" if self._cancel else "esc close"
-            with VerticalScroll(id="fields", can_focus=False):
+            with VerticalGroup(id="fields"):
                 yield from self.fields()
-            with Vertical(id="ending"):
+            with VerticalGroup(id="ending"):
                 yield Static(id="objection")
                 with HorizontalGroup(id="buttons"):
                     yield Button(self._accept, "primary", id="accept", compact=True)
@@ -61,7 +61,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         objection.display = bool(reason)
 
     def action_scroll_fields(self, lines: int) -> None:
-        self.query_one("#fields").scroll_relative(y=lines)
+        self.query_one("#dialog").scroll_relative(y=lines)
 
     def on_failed(self, message: Failed) -> None:
         message.stop()

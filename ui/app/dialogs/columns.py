@@ -1,8 +1,7 @@
 """Confirming which column of a file is which, on a preview of its first rows."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -20,6 +19,8 @@ from .base import Dialog, choice, field
 T = TypeVar("T")
 
 _NONE = ""
+_LEAST_SHOWN = 4
+_BRIEF = ("Id", "Group", "Label")
 
 
 class LabelColumns(NamedTuple):
@@ -52,7 +53,7 @@ class _PreviewDialog(Dialog[T]):
         options = [(self.UNCHOSEN, _NONE), *((name, name) for name in found.names)]
         roles = Grid(
             *(
-                field(role.capitalize(), choice(options, self._recognised(found, role), role))
+                field(role.capitalize(), choice(options, _recognised(found, role), role))
                 for role in self.ROLES
             ),
             classes="roles",
@@ -63,10 +64,6 @@ class _PreviewDialog(Dialog[T]):
         self._preview = found
         self.query_one("#fields").mount(roles, table, *self.extras(found))
 
-    def _recognised(self, found: Preview, role: str) -> str:
-        name = getattr(found.columns, role)
-        return name if name in found.names else _NONE
-
     def chosen(self) -> dict[str, str]:
         if self._preview is None:
             raise InputError("The file has not been read.")
@@ -75,52 +72,53 @@ class _PreviewDialog(Dialog[T]):
 
     @on(Select.Changed)
     def _show_rows(self) -> None:
+        """The chosen columns under their roles, and while there is room the others."""
         assert self._preview
-        used = {role: name for role, name in self.chosen().items() if name}
-        texts = ("question", "reference", "response")
+        used = [(role.capitalize(), name) for role, name in self.chosen().items() if name]
+        spare = [(name, name) for name in self._preview.names if name not in self.chosen().values()]
+        shown = [*used, *spare[: max(_LEAST_SHOWN - len(used), 0)]]
         self.query_one(Table).fill(
-            [Column(role.capitalize(), share=int(role in texts), limit=10) for role in used],
-            [[record.get(name, "") for name in used.values()] for record in self._preview.records],
+            [Column(title, share=int(title not in _BRIEF), limit=10) for title, _ in shown],
+            [[record.get(name, "") for _, name in shown] for record in self._preview.records],
         )
         self.object()
 
 
 class ColumnsDialog(_PreviewDialog[Columns]):
+    """Without `needs_texts` the file may bring only scores or labels, for known ids."""
+
     ROLES = ("id", "reference", "question", "response", "group", "label")
 
+    def __init__(self, path: Path, needs_texts: bool) -> None:
+        super().__init__(path)
+        self._needs_texts = needs_texts
+
     def extras(self, found: Preview) -> ComposeResult:
-        if numeric := list(self._numeric(found)):
+        if numeric := _numeric(found):
             yield Static(muted("Does a column hold a ready score?"))
             uses = [("no", _NONE), ("a similarity", "scores"), ("a distance", "distances")]
             yield Grid(
                 *(
                     field(name, choice(uses, use, f"score-{place}"))
-                    for place, (name, use) in enumerate(numeric)
+                    for place, (name, _, use) in enumerate(numeric)
                 ),
                 classes="roles",
             )
 
-    def _numeric(self, found: Preview) -> Iterator[tuple[str, str]]:
-        """Each column that could hold scores, and what it was recognised as."""
-        for name in found.numeric:
-            if name != found.columns.id:
-                uses = (
-                    u for u in ("scores", "distances") if name in getattr(found.columns, u).values()
-                )
-                yield name, next(uses, _NONE)
-
     def answer(self) -> Columns:
         roles = self.chosen()
         assert self._preview
-        recognised = self._preview.columns
-        models = {
-            column: model for model, column in {**recognised.scores, **recognised.distances}.items()
+        if self._needs_texts and not (roles["reference"] and roles["response"]):
+            raise InputError("Say which columns hold the reference and the response.")
+        # What was recognised is left to be recognised again, since a tool's own layout can
+        # mean more than a column's name says.
+        given: dict[str, Any] = {
+            role: name for role, name in roles.items() if name != _recognised(self._preview, role)
         }
-        ready: dict[str, dict[str, str]] = {"scores": {}, "distances": {}}
-        for place, (name, _) in enumerate(self._numeric(self._preview)):
+        for place, (name, model, _) in enumerate(_numeric(self._preview)):
             if use := self.query_one(f"#score-{place}", Select).value:
-                ready[str(use)][models.get(name, name)] = name
-        return Columns(**roles, **ready)  # type: ignore[arg-type]
+                given.setdefault(str(use), {})[model] = name
+        return Columns(**given)
 
 
 class LabelColumnsDialog(_PreviewDialog[LabelColumns]):
@@ -137,3 +135,19 @@ class LabelColumnsDialog(_PreviewDialog[LabelColumns]):
         return LabelColumns(
             roles["id"] or None, roles["label"] or None, self.query_one(Checkbox).value
         )
+
+
+def _recognised(found: Preview, role: str) -> str:
+    name = getattr(found.columns, role)
+    return name if name in found.names else _NONE
+
+
+def _numeric(found: Preview) -> list[tuple[str, str, str]]:
+    """Each column that could hold scores, its model's name, and what it was recognised as."""
+    known = {
+        column: (model, use)
+        for use in ("scores", "distances")
+        for model, column in getattr(found.columns, use).items()
+    }
+    names = [name for name in found.numeric if name != found.columns.id]
+    return [(name, *known.get(name, (name, _NONE))) for name in names]

@@ -41,8 +41,11 @@ class FileDialog(Dialog[Path]):
         files.can_focus = False
         yield files
 
-    @on(Input.Changed)
     def on_mount(self) -> None:
+        self._list()
+
+    @on(Input.Changed)
+    def _list(self) -> None:
         typed, files = self.query_one(Input).value, self.query_one(OptionList)
 
         def listed(paths: list[str]) -> None:

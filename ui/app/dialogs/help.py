@@ -5,20 +5,20 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.content import Content
+from textual.containers import HorizontalGroup
 from textual.widgets import Static
 
 from ..commands import COMMANDS
 from ..widgets.pane import Pane
-from ..wording import key, lines, paragraphs, plain, words
+from ..wording import key, lines, plain, words
 from .base import Dialog
 
 _EVERYWHERE = [
     ("1–6", "Go to a tab"),
     *((command.key, command.title) for command in COMMANDS.values() if command.key),
-    ("tab", "Move to the next part of the screen"),
+    ("tab", "Focus the next box"),
     ("^p", "Search every command"),
-    ("^t", "Light or dark"),
+    ("^t", "Light or dark theme"),
     ("^x", "Stop the running job"),
     ("q", "Quit"),
 ]
@@ -33,14 +33,14 @@ class HelpDialog(Dialog[None]):
 
     def fields(self) -> ComposeResult:
         here = [
-            (self.app.get_key_display(binding), binding.tooltip)
-            for binding in self._pane.BINDINGS
-            if isinstance(binding, Binding) and binding.tooltip
+            (self.app.get_key_display(binding).replace("shift+", "⇧"), binding.tooltip)
+            for binding in Binding.make_bindings(self._pane.BINDINGS)
+            if binding.tooltip and (binding.key, binding.tooltip) not in _EVERYWHERE
         ]
-        yield Static(
-            paragraphs(self._pane.ABOUT, _keys("Here", here), _keys("Everywhere", _EVERYWHERE))
-        )
+        yield Static(self._pane.ABOUT, classes="explanation")
+        yield HorizontalGroup(_keys("Here", here), _keys("Everywhere", _EVERYWHERE))
 
 
-def _keys(title: str, keys: Iterable[tuple[str, str]]) -> Content:
-    return lines(plain(title, "bold"), *(words(key(f"{name:>8} "), does) for name, does in keys))
+def _keys(title: str, keys: Iterable[tuple[str, str]]) -> Static:
+    listed = (words(key(f"{name:<3}"), does) for name, does in keys)
+    return Static(lines(plain(title, "bold"), *listed), id=title.lower())

@@ -11,7 +11,7 @@ from textual.widgets import Input, Static, TextArea
 from ....workflow.labelling.server import Login
 from ....workflow.labelling.wording import Wording
 from ...text import printable
-from ..wording import dotted, key, lines, link, muted, paragraphs, words
+from ..wording import dotted, hint, lines, link, muted, paragraphs, words
 from .base import Dialog, field, number, whole_number
 
 
@@ -41,7 +41,7 @@ class LinkDialog(Dialog[None]):
                 words(muted("Email   "), self._login.email), words(muted("Password"), password)
             )
             keys.append(("p", "show and copy the password"))
-        hints = dotted(*(words(key(name), muted(does)) for name, does in keys))
+        hints = dotted(*(hint(name, does) for name, does in keys))
         return paragraphs(self._sentence, link(self._address), login, hints)
 
     def action_browse(self) -> None:

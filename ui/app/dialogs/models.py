@@ -31,9 +31,11 @@ class ModelsDialog(Dialog[list[str]]):
 
     def fields(self) -> ComposeResult:
         yield Static(
-            "Space picks a model. One set of labels serves them all.", classes="explanation"
+            "Space ticks a model, and Enter goes on. One set of labels serves all.",
+            classes="explanation",
         )
         yield SelectionList[str](*((self._title(k), k.spec) for k in CATALOGUE), compact=True)
+        yield Static(id="about", classes="explanation")
         yield field(
             "Others", Input(placeholder="st:ORG/NAME  openai:NAME  azure:NAME", compact=True)
         )
@@ -42,7 +44,12 @@ class ModelsDialog(Dialog[list[str]]):
     def _title(self, known: Known) -> Content:
         price = plain(f"${known.price:.2f}/M tokens", "$warning") if known.price else "free"
         price = plain("scored", "$success") if known.spec in self._scored else price
-        return words(known.spec.ljust(28), price, muted(f" {known.about}"))
+        return words(known.spec.ljust(max(len(k.spec) for k in CATALOGUE) + 2), price)
+
+    @on(SelectionList.SelectionHighlighted)
+    def _describe(self, message: SelectionList.SelectionHighlighted[str]) -> None:
+        known = CATALOGUE[message.selection_index]
+        self.query_one("#about", Static).update(muted(known.about[0].upper() + known.about[1:]))
 
     def on_mount(self) -> None:
         self._lane.run(self._workspace.plan_scoring, self._suggest)

@@ -24,7 +24,7 @@ class ReviewDialog(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("m", "settle(True)", "Settle as match"),
         Binding("x", "settle(False)", "Settle as mismatch"),
-        Binding("s", "advance", "Leave as it is"),
+        Binding("s", "advance", "Skip"),
         Binding("escape", "dismiss", "Close"),
     ]
 
@@ -45,6 +45,8 @@ class ReviewDialog(ModalScreen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """A row that nobody was asked about cannot be labelled: how it was chosen is unknown."""
+        if action == "advance":
+            return len(self._rows) > 1
         return bool(self._votes) or action != "settle"
 
     def action_settle(self, match: bool) -> None:

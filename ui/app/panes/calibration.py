@@ -15,9 +15,10 @@ from ..background import Lane
 from ..commands import COMMANDS
 from ..dialogs.base import Prompt, number
 from ..state import Standing
+from ..widgets.models import ModelTable
 from ..widgets.pane import Pane, titled
 from ..widgets.table import Column, Table
-from ..wording import Words, key, line, model_name, muted, plain, verdict, words
+from ..wording import Words, dotted, key, line, muted, plain, verdict, words
 from . import figures
 from .plots import Curves, Distribution, Plot, RowByRow
 
@@ -28,24 +29,24 @@ _MOVE = Binding.Group("Move cut", compact=True)
 
 class CalibrationPane(Pane):
     ABOUT = (
-        "Every model's precision-recall curve, with its three best points numbered. The diamond "
+        "Each model's precision-recall curve, with dots at its three best points. The diamond "
         "is the cut: move it with the arrow keys or the mouse, and the figures follow. They are "
         "estimates for the whole file. A moved cut is only a trial until you pin it. A pinned "
         "cut is exported as yours, with no guarantee attached."
     )
-    FOCUS = "#models"
+    FOCUS = "ModelTable"
     # fmt: off
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "move(-1)", "Lower", group=_MOVE, priority=True, tooltip="Lower the cut"),
         Binding("right", "move(1)", "Raise", group=_MOVE, priority=True, tooltip="Raise the cut"),
         Binding("shift+left", "move(-1, True)", show=False, tooltip="Lower it past one score"),
         Binding("shift+right", "move(1, True)", show=False, tooltip="Raise it past one score"),
-        Binding("v", "next_view", "View", tooltip="Curves, scores, row by row, groups, table"),
+        Binding("v", "next_view", "View", tooltip="Curves, scores, groups or table"),
         Binding("p", "pin", "Pin", tooltip="Pin the moved cut, or unpin"),
-        Binding("b", "next_best", show=False, tooltip="Go to the next of the three best points"),
+        Binding("b", "next_best", show=False, tooltip="Jump among the three best points"),
         Binding("t", "type_cut", show=False, tooltip="Type a cut"),
         Binding("r", "reset", "Reset", tooltip="Go back to the calibrated cut"),
-        COMMANDS["data.audit"].binding("Audit", "a"),
+        COMMANDS["data.audit"].binding(key="a"),
         COMMANDS["data.set_objective"].binding("Objective"),
     ]
     # fmt: on
@@ -53,7 +54,6 @@ class CalibrationPane(Pane):
     def body(self) -> ComposeResult:
         self._view = _VIEWS[0]
         self._changing, self._grouping = Lane(self), Lane(self)
-        self._drawn: object = None
         self._by_group: tuple[Calibration, Calibration] | None = None
         with Horizontal(classes="finding"):
             with Vertical(id="views"):
@@ -65,7 +65,7 @@ class CalibrationPane(Pane):
                     yield titled(Table(id=name), title)
                 yield Static(id="changing", classes="box")
             with Vertical(id="side"):
-                yield titled(Table(id="models", header=False), "Models")
+                yield titled(ModelTable(self.session, header=False), "Models")
                 yield VerticalScroll(Static(id="figures"), id="cut", classes="box")
 
     @property
@@ -80,26 +80,11 @@ class CalibrationPane(Pane):
     def show(self, standing: Standing) -> Words | None:
         if result := self.session.result:
             wide = self.screen.has_class("-wide")
-            rows = [
-                (model_name(result, n), verdict(m))[: 1 + wide] for n, m in result.models.items()
-            ]
-            self.query_one("#models", Table).fill(
-                [Column("", share=1), Column("")][: 1 + wide],
-                rows,
-                list(result.models).index(self.session.model or ""),
+            self.query_one(ModelTable).show(
+                result, [Column("")] * wide, lambda model: [verdict(model)] * wide
             )
             self._show_model()
         return self.lacking(standing)
-
-    def on_resize(self) -> None:
-        self.call_after_refresh(self.update)
-
-    @on(Table.RowHighlighted, "#models")
-    def _highlighted(self) -> None:
-        if result := self.session.result:
-            row = self.query_one("#models", Table).cursor_row
-            self.session.chosen_model = list(result.models)[row]
-            self._show_model()
 
     @on(Table.RowSelected, "#thresholds")
     def _threshold_selected(self, message: Table.RowSelected) -> None:
@@ -109,6 +94,9 @@ class CalibrationPane(Pane):
     @on(Plot.Picked)
     def _picked(self, message: Plot.Picked) -> None:
         self._go(message.threshold)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return self._model is not None
 
     def action_move(self, direction: int, finely: bool = False) -> None:
         if self._model and (curve := self._model.curve):
@@ -166,6 +154,7 @@ class CalibrationPane(Pane):
                 del self.session.moved_cuts[name]
             self._show_cut()
 
+    @on(ModelTable.Chosen)
     def _show_model(self) -> None:
         result, model, views = self.session.result, self._model, self._views()
         if result is None or model is None:
@@ -178,12 +167,8 @@ class CalibrationPane(Pane):
             turn = f"view {views.index(name) + 1} of {len(views)}" if name in views else None
             view.border_subtitle = words(key("v"), turn) if turn else ""
         self.query_one("#charts").display = bool(shown & set(_VIEWS[:2]))
-        if self._drawn != (drawn := (id(result), self.session.model)):
-            self._drawn = drawn
-            for plot in self.query(Plot):
-                plot.redraw()
         if self._view == "thresholds":
-            self.query_one("#thresholds", Table).fill(*figures.thresholds(model))
+            self.query_one("#thresholds", Table).fill(*figures.thresholds(model, self._roomy))
         if self._view == "groups":
             self._show_groups(result, model)
         self._show_cut()
@@ -207,7 +192,7 @@ class CalibrationPane(Pane):
         moved = name in self.session.moved_cuts
         state = plain("moved", "$accent") if moved else verdict(model)
         title = "No cut" if threshold is None else f"Pass {cut(model.operator, threshold)}"
-        self.query_one("#cut").border_title = words(plain(title, "bold $foreground"), state)
+        self.query_one("#cut").border_title = dotted(plain(title, "bold $foreground"), state)
         text = plain(model.sentence)
         if model.curve and threshold is not None:
             text = figures.at_cut(model, model.curve.at(threshold), moved, self._roomy)
@@ -215,7 +200,7 @@ class CalibrationPane(Pane):
         before = plain(panel.content).plain  # type: ignore[arg-type]
         panel.update(text, layout=before.count("\n") != text.plain.count("\n") or not model.curve)
         for plot in self.query(Plot):
-            plot.move_marks()
+            plot.follow()
         self._show_changing(name, model, threshold if moved else None)
 
     def _show_changing(self, name: str, model: ModelResult, after: float | None) -> None:

@@ -11,13 +11,13 @@ from textual.highlight import highlight
 from textual.widgets import Checkbox, OptionList
 
 from ....workflow.export.exporting import FORMATS, Exported
-from ...text import printable
+from ...text import count, printable
 from ..background import Lane
 from ..commands import COMMANDS
 from ..state import Standing
 from ..widgets.pane import Pane, titled
 from ..widgets.texts import Passage
-from ..wording import Words, dotted, key, line, lines, muted, plain, words
+from ..wording import Words, dotted, key, line, lines, muted, paragraphs, plain, words
 
 
 class ExportPane(Pane):
@@ -47,7 +47,7 @@ class ExportPane(Pane):
                 yield Checkbox(words(key("m"), "One model"), id="one-model", compact=True)
             with Vertical(classes="finding"):
                 yield Passage(id="preview")
-                yield Passage("What goes out", id="summary")
+                yield Passage(id="summary")
 
     @property
     def _options(self) -> dict[str, Any]:
@@ -68,30 +68,32 @@ class ExportPane(Pane):
     @on(OptionList.OptionHighlighted)
     @on(Checkbox.Changed)
     def _preview(self) -> None:
-        options, workspace = self._options, self.session.workspace
+        options = self._options
         asked = self.session.findings, options
         if self.session.stale or self.session.result is None or asked == self._asked:
             return
         self._asked, self._text = asked, None
         format = FORMATS[options["format"]]
+        name = f"thresholds{format.suffix}"
+        preview, summary = self.query(Passage)
 
         def render() -> tuple[Exported, Content]:
-            exported = workspace.export(None, **options)
-            return exported, highlight(printable(exported.text), path=f"thresholds{format.suffix}")
+            exported = self.session.workspace.export(None, **options)
+            return exported, highlight(printable(exported.text), path=name)
 
-        def show(text: str | None, preview: Content, summary: Content) -> None:
-            if asked == self._asked:
-                self._text = text
-                box = self.query_one("#preview", Passage)
-                box.border_title = dotted(f"thresholds{format.suffix}", muted(format.about))
-                box.update(preview)
-                self.query_one("#summary", Passage).update(summary)
-                self.refresh_bindings()
+        def show(text: Content, exported: Exported | None = None) -> None:
+            if asked != self._asked:
+                return
+            preview.border_title = dotted(name, muted(format.about))
+            preview.update(text)
+            summary.display = exported is not None
+            if exported:
+                self._text, summary.border_title = exported.text, _tally(exported)
+                summary.update(_summary(exported))
+            self.refresh_bindings()
 
         self._lane.run(
-            render,
-            lambda done: show(done[0].text, done[1], _summary(done[0])),
-            lambda reason: show(None, plain(reason, "$warning"), muted("Nothing.")),
+            render, lambda done: show(done[1], done[0]), lambda why: show(plain(why, "$warning"))
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -119,10 +121,21 @@ class ExportPane(Pane):
 
 
 def _summary(exported: Exported) -> Content:
-    return lines(
-        *(words(line(name, "bold"), sentence) for name, sentence in exported.models.items()),
-        *(plain(f"Left out {name}: {why}", "$warning") for name, why in exported.left_out.items()),
-        *map(muted, exported.notes),
+    return paragraphs(
+        *(lines(line(name, "bold"), sentence) for name, sentence in exported.models.items()),
+        *(
+            lines(words(line(name, "bold"), plain("is left out", "$warning")), why)
+            for name, why in exported.left_out.items()
+        ),
+        lines(*map(muted, exported.notes)),
+    )
+
+
+def _tally(exported: Exported) -> Content:
+    left_out = len(exported.left_out)
+    return dotted(
+        count(len(exported.models), "threshold"),
+        plain(f"{left_out} left out", "$warning") if left_out else None,
     )
 
 

@@ -13,6 +13,7 @@ from ..wording import Words, label, line, lines, muted, plain, words
 
 Sheet = tuple[list[Column], list[Sequence[Words]]]
 
+_WIDTH = 30
 _METRICS = {
     "precision": "Precision",
     "recall": "Recall",
@@ -38,15 +39,21 @@ def _metrics(model: ModelResult, point: Point, moved: bool) -> Iterator[Content]
             change = 100 * (value - getattr(model.point, name))
             better = (change < 0) == name.startswith("false")
             note = plain(f"{change:+.1f}", "$success" if better else "$error")
-            note = note if round(change, 1) else muted("±0")
+            note = note if round(change, 1) else muted("±0.0")
         else:
             value, note = estimate.value, muted(interval(estimate).partition(" ")[2])
         yield words(muted(f"{title:<11}"), plain(f"{percent(value):>6}", "bold"), note)
 
 
+def _heading(title: str, width: int, *columns: str) -> Content:
+    """Underlined, since a short screen has no room for blank lines between the parts."""
+    titles = "".join(column.rjust(width) for column in columns)
+    return plain(title.ljust(_WIDTH - len(titles)) + titles, "underline $muted")
+
+
 def _confusion(point: Point) -> Iterator[Content]:
     found = point.confusion
-    yield muted(f"{'Rows':<10}{'pass':>10}{'fail':>10}")
+    yield _heading("Rows", 10, "pass", "fail")
     for title, passed, failed, styles in [
         ("match", found.passed_matches, found.failed_matches, ("$success", "$error")),
         ("mismatch", found.passed_mismatches, found.failed_mismatches, ("$error", "$success")),
@@ -56,7 +63,7 @@ def _confusion(point: Point) -> Iterator[Content]:
 
 
 def _best_points(model: ModelResult) -> Iterator[Content]:
-    yield muted(f"{'Best F1':<12}{'P':>6}{'R':>6}{'F1':>6}")
+    yield _heading("Best F1", 6, "P", "R", "F1")
     for rank, point in enumerate(model.highlights, 1):
         figures = (f"{100 * value:>5.1f}" for value in (point.precision, point.recall, point.f1))
         yield words(plain(str(rank), "bold"), f"{point.threshold:<10.5g}", *figures)
@@ -70,7 +77,7 @@ def _ranking(model: ModelResult) -> Iterator[Content]:
     yield beside("Avg. precision", model.average_precision, model.chance_precision)
     yield beside("ROC AUC", model.roc_auc, 0.5)
     if model.pass_everything:
-        yield words(muted("F1 of passing every row"), percent(model.pass_everything.f1))
+        yield words(muted(f"{'F1 passing all':<14}"), percent(model.pass_everything.f1))
     if model.threshold_range:
         yield words(muted("Plausible cuts"), "{:.4g} to {:.4g}".format(*model.threshold_range))
     yield plain(f"\n{model.guarantee or model.sentence}")
@@ -81,14 +88,14 @@ def _ranking(model: ModelResult) -> Iterator[Content]:
         )
 
 
-def thresholds(model: ModelResult) -> Sheet:
-    shown = ("precision", "recall", "f1", "false_pass_rate", "pass_rate")
-    titles = ("Prec.", "Recall", "F1", "False pass", "Passed")
+def thresholds(model: ModelResult, roomy: bool) -> Sheet:
+    brief = {"precision": "P", "recall": "R", "f1": "F1", "false_pass_rate": "False pass"}
+    shown = {**_METRICS, "pass_rate": "Rows passed"} if roomy else brief
     rows: list[Sequence[Words]] = [
         (cut(model.operator, point.threshold), *(f"{getattr(point, name):.0%}" for name in shown))
         for point in model.table
     ]
-    return [Column("Cut"), *(Column(title, figure=True) for title in titles)], rows
+    return [Column("Cut"), *(Column(title, figure=True) for title in shown.values())], rows
 
 
 def groups(model: ModelResult, own_cuts: ModelResult | None, roomy: bool) -> Sheet:

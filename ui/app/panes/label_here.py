@@ -15,7 +15,7 @@ from ..background import Lane
 from ..dialogs.base import Notice
 from ..state import Standing
 from ..widgets.pane import Pane
-from ..widgets.texts import RowTexts
+from ..widgets.texts import Passage, RowTexts
 from ..wording import Words, answer, bar, dotted, key, lines, muted, paragraphs, plain, words
 
 _ANSWERS = {
@@ -40,7 +40,7 @@ class LabelHerePane(Pane):
         ),
         Binding("z,backspace", "undo", "Undo", tooltip="Take back the last answer"),
         Binding("g", "guidelines", "Guidelines", tooltip="Read the guidelines"),
-        Binding("n", "draw", "Next batch", tooltip="Draw the next batch, when none is waiting"),
+        Binding("n", "draw", "Next batch", tooltip="Draw the next batch"),
     ]
 
     def body(self) -> ComposeResult:
@@ -51,7 +51,6 @@ class LabelHerePane(Pane):
         self._in_view: tuple[Row, float] | None = None
         self._filled = False
         self._before_batch = 0
-        yield RowTexts()
         yield Static(id="asked")
         with HorizontalGroup(id="answers"):
             for name, (given, title) in _ANSWERS.items():
@@ -59,6 +58,8 @@ class LabelHerePane(Pane):
                 button.can_focus = False
                 yield button
             yield Static(id="tally")
+        yield RowTexts()
+        yield Passage("Guidelines", id="guidelines")
 
     def enter(self) -> None:
         self._in_view = None  # Time spent on other tabs is no part of the row's.
@@ -77,6 +78,7 @@ class LabelHerePane(Pane):
             self._in_view = row, time.monotonic()
         self.query_one(RowTexts).show(row)
         self.query_one("#asked", Static).update(plain(standing.wording.question, "bold"))
+        self.query_one("#guidelines", Passage).update(muted(standing.wording.guidelines))
         self.query_one("#tally", Static).update(
             dotted(
                 words(muted("last"), answer(self._given[-1][1])) if self._given else None,
@@ -112,11 +114,7 @@ class LabelHerePane(Pane):
         self._filled, kept = True, self._queue[:1]
         known = {row.number for row in (*kept, *(row for row, _ in self._given))}
         self._queue = [*kept, *(row for row in waiting if row.number not in known)]
-        self._show_if_open()
-
-    def _show_if_open(self) -> None:
-        if self.display:
-            self.update()
+        self.update()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "undo":
@@ -166,7 +164,7 @@ class LabelHerePane(Pane):
 
     def _not_stored(self, reason: str) -> None:
         """A dialog, since keys pressed from now on would land on another row."""
-        self._show_if_open()
+        self.update()
         if self.screen.is_active:
             self.app.push_screen(Notice("Your answer was not stored", reason).add_class("-failure"))
 

@@ -18,9 +18,11 @@ from ..state import Standing
 from ..widgets.pane import Pane, titled
 from ..widgets.table import Column, Table
 from ..widgets.texts import RowTexts
-from ..wording import Words, answer, bar, dotted, duration, key, lines, link, muted, plain, words
+from ..wording import Words, answer, bar, dotted, duration, hint, lines, link, muted, plain, words
 
 _MOST_DOUBTS = 50
+_NO_OVERLAP = muted("No row has two people's labels yet. Press b to send some to two people.")
+_LABELS = {True: answer("match"), False: answer("mismatch"), None: plain("tie", "bold $warning")}
 _SERVER = {
     "running": plain("● running", "$success"),
     "starting": plain("● starting", "$warning"),
@@ -37,14 +39,14 @@ class LabellingPane(Pane):
     )
     FOCUS = "#doubts"
     BINDINGS: ClassVar[list[BindingType]] = [
-        COMMANDS["studio.send"].binding("Send batch", "s"),
+        COMMANDS["studio.send"].binding("Send", "s"),
         COMMANDS["studio.autopilot"].binding("Autopilot", "a"),
         COMMANDS["studio.show_link"].binding("Link", "l"),
         COMMANDS["studio.invite"].binding("Invite", "v"),
         COMMANDS["studio.edit_wording"].binding("Guidelines", "g"),
         COMMANDS["studio.set_batches"].binding(key="b"),
         COMMANDS["studio.pull"].binding(key="f"),
-        Binding("enter", "review", show=False, tooltip="Read a doubtful label, and settle it"),
+        Binding("enter", "review", show=False, tooltip="Settle a doubtful label"),
     ]
 
     def body(self) -> ComposeResult:
@@ -65,7 +67,7 @@ class LabellingPane(Pane):
     def show(self, standing: Standing) -> Words | None:
         if not any(standing.status.scored.values()):
             return self.lacking(standing)
-        team, width = standing.team, 24 if self.screen.has_class("-wide") else 8
+        team, width = standing.team, 48 if self.screen.size.width >= 150 else 8
         self.query_one("#server", Static).update(self._server(standing))
         self.query_one("#batches", Table).fill(
             [Column("#"), Column("Pushed", True), Column("Done", True), Column("")],
@@ -111,12 +113,9 @@ class LabellingPane(Pane):
             plain(f"on, {asked:,} of {sync.budget:,} rows", "$success") if sync.budget else "off"
         )
         return lines(
-            words(
+            dotted(
                 _SERVER[standing.studio],
-                "",
-                link(team.stream)
-                if team.stream
-                else words(muted(" Press"), key("s"), muted("to send the first batch.")),
+                link(team.stream) if team.stream else hint("s", "sends the first batch"),
             ),
             dotted(
                 f"{count(team.waiting, 'row')} waiting",
@@ -124,8 +123,8 @@ class LabellingPane(Pane):
                 f"about {duration(team.seconds_left)} left" if team.seconds_left else None,
             ),
             dotted(
-                words(key("a"), muted("autopilot"), autopilot),
-                words(key("b"), muted("batches of"), str(sync.batch_size)),
+                words(hint("a", "autopilot"), autopilot),
+                words(hint("b", "batches of"), str(sync.batch_size)),
                 words(f"{sync.overlap:.0%}", muted("go to two people")),
             ),
             plain(sync.trouble, "$error") if sync.trouble else None,
@@ -133,20 +132,16 @@ class LabellingPane(Pane):
 
     def _show_doubts(self, agreed: Agreement, doubts: list[Doubt]) -> None:
         self._doubts = doubts
-        sentence = agreed.sentence if agreed.rows else "No row has two people's labels yet."
-        self.query_one("#agreement", Static).update(plain(sentence, "$warning" * agreed.limiting))
-        labels = {
-            True: answer("match"),
-            False: answer("mismatch"),
-            None: plain("tie", "bold $warning"),
-        }
+        sentence = plain(agreed.sentence, "$warning" if agreed.limiting else "")
+        self.query_one("#agreement", Static).update(sentence if agreed.rows else _NO_OVERLAP)
+        self.set_class(bool(doubts), "-doubts")
         table = self.query_one("#doubts", Table)
         table.show_header = bool(doubts)
         table.fill(
             [Column("Label"), Column("Why", share=3), Column("Response", share=2)],
-            [(labels[doubt.label], doubt.reason, doubt.row.response) for doubt in doubts],
+            [(_LABELS[doubt.label], doubt.reason, doubt.row.response) for doubt in doubts],
         )
-        subtitle = words(key("enter"), "to settle") if doubts else "no label is in doubt"
+        subtitle = hint("enter", "to settle") if doubts else "no label is in doubt"
         self.query_one("#review").border_subtitle = subtitle
         self._show_texts()
 

@@ -12,8 +12,9 @@ from textual.widgets import Button, Static
 from ...text import NO_FIGURE, count, cut, interval
 from ..advice import advise
 from ..commands import COMMANDS
+from ..widgets.models import ModelTable
 from ..widgets.pane import Pane, titled
-from ..widgets.table import Column, Table
+from ..widgets.table import Column
 from ..widgets.texts import Passage
 from ..wording import (
     Words,
@@ -41,6 +42,7 @@ _METRICS = {
     "f1": "F1",
     "false_pass_rate": "False pass",
 }
+_IN_BRIEF = ("precision", "recall", "f1")
 
 
 class OverviewPane(Pane):
@@ -49,7 +51,7 @@ class OverviewPane(Pane):
         "describe the whole file, with their intervals in brackets. False pass is the share of "
         "wrong answers that get through. The star marks the recommended model."
     )
-    FOCUS = "Table"
+    FOCUS = "ModelTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         COMMANDS["next"].binding("Next step"),
         Binding(
@@ -66,105 +68,104 @@ class OverviewPane(Pane):
                 yield Button("", "primary", action="screen.step('next')", compact=True)
                 yield Static(id="progress")
             yield Static(id="reason")
-        yield titled(Table(), "Thresholds").add_class("finding")
-        yield Passage("What the labels show", id="verdict").add_class("finding")
+        yield titled(ModelTable(self.session), "Thresholds").add_class("finding")
+        yield Passage(id="verdict").add_class("finding")
         yield Horizontal(id="charts", classes="finding")
+
+    @property
+    def _roomy(self) -> bool:
+        return self.screen.size.width >= _ROOM_FOR_INTERVALS
 
     def show(self, standing: "Standing") -> Words | None:
         if not any(standing.status.scored.values()):
             return _welcome(standing)
-        advice = advise(self.session, standing, self.main.sync.batch_size)
+        advice = advise(standing, self.session.stale, self.main.sync.batch_size)
         button = self.query_one(Button)
         button.label, button.disabled = words("n ", advice.title), advice.step is None
         button.refresh(layout=True)
         self.query_one("#reason", Static).update(muted(advice.reason))
         self.query_one("#progress", Static).update(self._progress(standing))
-        if result := self.session.result:
+        result = self.session.headlines
+        self.query_one(ModelTable).display = result is not None
+        if result:
             self._show_table(result)
-            self._show_model(result)
+            self._show_verdict(result, standing)
         else:
-            names = [(name, muted("…")) for name in standing.status.scored]
-            self.query_one(Table).fill([Column("Model", share=1), Column("Verdict")], names)
             self.query_one(Passage).update(self.lacking(standing) or "")
+        self._show_charts()
         return None
 
-    def on_resize(self) -> None:
+    @on(ModelTable.Chosen)
+    def _chosen(self) -> None:
         self.update()
 
-    @on(Table.RowHighlighted)
-    def _highlighted(self) -> None:
-        if result := self.session.result:
-            self.session.chosen_model = list(result.models)[self.query_one(Table).cursor_row]
-            self._show_model(result)
-
-    @on(Table.RowSelected)
+    @on(ModelTable.RowSelected)
     def _selected(self) -> None:
         self.main.call_later(self.main.action_open, "calibration")
 
     def _progress(self, standing: "Standing") -> Content:
-        labels, result = standing.status.labels, self.session.result
+        status, result = standing.status, self.session.headlines
         focus = result and result.models.get(result.objective.model or result.recommended or "")
         more = focus.labels_needed if result and focus and not result.settled else None
-        wide, seconds = self.size.width >= _ROOM_FOR_INTERVALS, standing.team.seconds_left
-        done = count(labels, "label")
+        labelled: Words = count(status.labels, "label")
+        if more:
+            share, width = status.labels / (status.labels + more), 24 if self._roomy else 8
+            of = f"{status.labels:,} of about {status.labels + more:,} labels"
+            labelled = words(bar(share, width), of)
+        seconds = standing.team.seconds_left
         return dotted(
-            words(
-                bar(labels / (labels + more), 24 if wide else 8),
-                f"{labels:,} of about {labels + more:,} labels",
-            )
-            if more
-            else done,
-            f"{standing.status.waiting:,} waiting" if wide and standing.status.waiting else None,
-            f"about {duration(seconds)} left" if wide and seconds else None,
-            plain(count(standing.status.ties, "tie"), "$warning") if standing.status.ties else None,
+            labelled,
+            f"{status.waiting:,} waiting" if self._roomy and status.waiting else None,
+            f"about {duration(seconds)} left" if self._roomy and seconds else None,
+            plain(count(status.ties, "tie"), "$warning") if status.ties else None,
         )
 
     def _show_table(self, result: "Calibration") -> None:
-        roomy = self.size.width >= _ROOM_FOR_INTERVALS
-        figure = interval if roomy else _whole_percent
-        columns = [Column("Model", share=1), Column("Verdict"), Column("Threshold")]
-        titles = _METRICS if roomy else {**_METRICS, "precision": "Prec."}
-        columns += [Column(title, figure=True) for title in titles.values()]
-        rows: list[tuple[Words, ...]] = [
-            (
-                model_name(result, name, brief=not self.screen.has_class("-wide")),
+        figure = interval if self._roomy else _whole_percent
+        titles = _METRICS if self._roomy else {**_METRICS, "precision": "Prec."}
+        self.query_one(ModelTable).show(
+            result,
+            [Column("Verdict"), Column("Threshold"), *(Column(t, True) for t in titles.values())],
+            lambda model: (
                 verdict(model),
                 plain(cut(model.operator, model.threshold), "bold"),
-                *(figure(getattr(model, metric)) for metric in _METRICS),
-            )
-            for name, model in result.models.items()
-        ]
-        self.query_one(Table).fill(
-            columns, rows, list(result.models).index(self.session.model or "")
+                *(
+                    figure(None if model.threshold is None else getattr(model, metric))
+                    for metric in _METRICS
+                ),
+            ),
         )
 
-    def _show_model(self, result: "Calibration") -> None:
-        name = self.session.model or ""
+    def _show_verdict(self, result: "Calibration", standing: "Standing") -> None:
+        name, box = self.session.model or "", self.query_one(Passage)
         model = result.models[name]
-        figures = dotted(
-            *(words(muted(_METRICS[m]), interval(getattr(model, m))) for m in list(_METRICS)[:3])
-        )
-        self.query_one(Passage).update(
+        figures = (words(muted(_METRICS[m]), interval(getattr(model, m))) for m in _IN_BRIEF)
+        question = words("F1 weighs both mistakes alike. Press", key("o"), "if one costs you more.")
+        box.border_title = model_name(result, name)
+        box.update(
             paragraphs(
                 lines(
-                    words(plain(model_name(result, name), "bold"), "", model.sentence),
+                    model.sentence,
                     model.guarantee if model.guarantee not in (None, model.sentence) else None,
-                    figures if model.f1 and self.size.width < _ROOM_FOR_INTERVALS else None,
+                    dotted(*figures) if model.threshold is not None and not self._roomy else None,
                 ),
-                lines(result.recommendation, *(plain(note, "$warning") for note in result.notes)),
+                lines(
+                    None if standing.objective_chosen else question,
+                    result.recommendation,
+                    *(plain(note, "$warning") for note in result.notes),
+                ),
             )
         )
-        if self.screen.has_class("-tall"):
-            self._show_charts()
 
     def _show_charts(self) -> None:
-        from .plots import Curves, Distribution, Plot
-
         charts = self.query_one("#charts")
-        if not charts.children:
-            charts.mount(Curves(self.session), Distribution(self.session))
-        for plot in charts.query(Plot):
-            plot.redraw()
+        if self.session.result and self.screen.has_class("-tall"):
+            from .plots import Curves, Distribution, Plot
+
+            if not charts.children:
+                charts.mount(Curves(self.session), Distribution(self.session))
+            for plot in charts.query(Plot):
+                plot.follow()
 
 
 def _whole_percent(estimate: "Estimate | None") -> str:
@@ -176,6 +177,7 @@ def _welcome(standing: "Standing") -> Content:
     steps = [
         f"Imported {count(rows, 'row')}" if rows else "Import a file of responses and references",
         "Pick the models that score them",
+        "Say which mistake costs more",
         "Label about a hundred rows, here or in Label Studio",
         "Export a threshold for each model",
     ]
@@ -189,6 +191,7 @@ def _welcome(standing: "Standing") -> Content:
             )
         ),
         words("Press", key("n"), "to pick models." if rows else "to choose a file."),
+        None if rows else muted("To look around first, quit and run `cutline demo`."),
     )
 
 

@@ -6,7 +6,7 @@ from itertools import product
 from typing import ClassVar
 
 import numpy as np
-from textual import events
+from textual import events, on
 from textual.message import Message
 
 from ....workflow.calibration.curve import Curve
@@ -42,6 +42,7 @@ class Plot(Chart):
         self.border_title = plain(self.TITLE)
         self._session = session
         self._curve: Curve | None = None
+        self._shown: tuple[Calibration | None, str | None] = None, None
 
     def paint(self, result: Calibration, name: str, curve: Curve) -> None:
         raise NotImplementedError
@@ -52,8 +53,16 @@ class Plot(Chart):
     def threshold_at(self, curve: Curve, x: float, y: float) -> float:
         raise NotImplementedError
 
+    def follow(self) -> None:
+        """Catch up with the session. Only a new result or another model takes a redraw."""
+        result, name = self._shown
+        if result is self._session.result and name == self._session.model:
+            self.move_marks()
+        else:
+            self.redraw()
+
     def draw(self) -> None:
-        result, name = self._session.result, self._session.model
+        result, name = self._shown = self._session.result, self._session.model
         self._curve = result.models[name].curve if result and name else None
         if result and name and self._curve:
             self.paint(result, name, self._curve)
@@ -65,17 +74,17 @@ class Plot(Chart):
         threshold = self._session.cut
         return self.mark(self._curve, threshold) if self._curve and threshold is not None else {}
 
-    def on_mouse_down(self, event: events.MouseEvent) -> None:
+    @on(events.MouseDown)
+    @on(events.MouseMove)
+    def _pointed(self, event: events.MouseEvent) -> None:
         cell = event.get_content_offset(self)
         if self._curve and cell is not None and event.button == 1:
             wanted = self.threshold_at(self._curve, *self.value(cell))
             self.post_message(self.Picked(float(self._curve.thresholds[self._curve.index(wanted)])))
 
-    on_mouse_move = on_mouse_down
-
 
 class Curves(Plot):
-    TITLE = "Precision ↑ against recall →"
+    TITLE = "Precision ↑  Recall →"
 
     def paint(self, result: Calibration, name: str, curve: Curve) -> None:
         colours = {model: model_colour(place) for place, model in enumerate(result.models)}
@@ -90,7 +99,10 @@ class Curves(Plot):
                 edges = np.append(0, recall).repeat(2)[1:-1]
                 self.trace(edges, precision.repeat(2), colours[model])
         best = {
-            model: [self.cell(point.recall, point.precision) for point in result.models[model].highlights]
+            model: [
+                self.cell(point.recall, point.precision)
+                for point in result.models[model].highlights
+            ]
             for model in order
         }
         taken: set[Cell] = set()
@@ -98,12 +110,10 @@ class Curves(Plot):
             taken.update(points)
             for point in points:
                 self.put(point, "●", colours[model])
-        for model in reversed(order):
-            style = f"bold reverse {colours[model]}" if model == name else colours[model]
-            for rank, point in enumerate(best[model], 1):
-                if place := self._beside(point, taken):
-                    taken.update((place[0] + right, place[1]) for right in (-1, 0, 1))
-                    self.put(place, str(rank), style)
+        for rank, point in enumerate(best[name], 1):
+            if place := self._beside(point, taken):
+                taken.update((place[0] + right, place[1]) for right in (-1, 0, 1))
+                self.put(place, str(rank), f"bold {colours[name]}")
 
     def _beside(self, point: Cell, taken: set[Cell]) -> Cell | None:
         """Best points lie close together, so each number takes the nearest free cell."""
@@ -121,7 +131,7 @@ class Curves(Plot):
 
 
 class Distribution(Plot):
-    TITLE = words("Rows by score:", _MATCHES, "above", _MISMATCHES)
+    TITLE = words("Rows by score:", _MATCHES, "and", _MISMATCHES)
 
     def paint(self, result: Calibration, name: str, curve: Curve) -> None:
         self.x_span = _span(curve.scores)
@@ -204,7 +214,9 @@ class RowByRow(Plot):
 
 def _flagging(curve: Curve) -> tuple[Floats, Floats]:
     """Precision and recall at the cuts that catch anything, by rising recall."""
-    precision, recall = curve.precision_recall(slice(None, None, 1 if curve.positive == "match" else -1))
+    precision, recall = curve.precision_recall(
+        slice(None, None, 1 if curve.positive == "match" else -1)
+    )
     return precision[recall > 0], recall[recall > 0]
 
 

@@ -1,6 +1,7 @@
 """Searching and filtering the rows, with their full texts side by side."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, cast
 
 import numpy as np
@@ -9,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup
 from textual.content import Content
+from textual.message import Message
 from textual.widgets import Input, Select, Static
 
 from ....workflow.browsing import Browser, Entry, Filter
@@ -21,9 +23,9 @@ from ..state import Standing
 from ..widgets.pane import Pane
 from ..widgets.table import Column, Table
 from ..widgets.texts import RowTexts
-from ..wording import Words, dotted, label, line, lines, muted, plain, words
+from ..wording import Words, dotted, label, line, lines, muted, plain, short_name, words
 
-_PAGE = 100
+_PAGE = 50
 _FILTERS: dict[Filter, str] = {
     "all": "All rows",
     "wrongly_passed": "Wrongly passed",
@@ -41,9 +43,28 @@ class _Query(NamedTuple):
     text: str
 
 
+class _Page(Table):
+    @dataclass
+    class Left(Message):
+        """The cursor was moved past the last row (1) or the first (-1)."""
+
+        direction: int
+
+    def action_cursor_down(self) -> None:
+        if self.cursor_row == self.row_count - 1:
+            self.post_message(self.Left(1))
+        super().action_cursor_down()
+
+    def action_cursor_up(self) -> None:
+        if self.cursor_row == 0:
+            self.post_message(self.Left(-1))
+        super().action_cursor_up()
+
+
 class RowsPane(Pane):
     ABOUT = (
-        "Search looks in ids, texts and groups. Wrongly passed and wrongly failed are labelled "
+        "A tick marks a score that passes. Search looks in ids, texts and groups. "
+        "Wrongly passed and wrongly failed are labelled "
         "rows on the wrong side of the cut, worst first. The cut is the chosen model's, as you "
         "left it under Calibration."
     )
@@ -54,8 +75,8 @@ class RowsPane(Pane):
         Binding("f", "next_filter", "Filter", tooltip="The next filter"),
         Binding("v", "next_model", "Model", tooltip="The next model"),
         Binding("left_square_bracket", "turn(-1)", show=False, tooltip="The page before"),
-        Binding("right_square_bracket", "turn(1)", "Page", tooltip="The next page"),
-        Binding("enter", "open", show=False, tooltip="Read the row in full, or correct its label"),
+        Binding("right_square_bracket", "turn(1)", show=False, tooltip="The next page"),
+        Binding("enter", "open", show=False, tooltip="Read in full, or correct the label"),
     ]
 
     def body(self) -> ComposeResult:
@@ -67,7 +88,7 @@ class RowsPane(Pane):
         with HorizontalGroup(id="query"):
             yield Input(placeholder="/ Search", compact=True)
             yield choice([(title, name) for name, title in _FILTERS.items()], "all", "filter")
-        yield Table().add_class("box", "finding")
+        yield _Page().add_class("box", "finding")
         yield RowTexts()
         yield Static(id="details")
 
@@ -78,7 +99,7 @@ class RowsPane(Pane):
         return None if self.session.findings else "Reading the rows…"
 
     def on_resize(self) -> None:
-        self._fill()
+        self.call_after_refresh(self._fill)
 
     @on(Input.Changed)
     @on(Select.Changed)
@@ -133,29 +154,26 @@ class RowsPane(Pane):
             ],
             cursor,
         )
-        result = self.session.result
-        table.border_title = (
-            words(line(model), cut(result.models[model].operator, self.session.cut))
-            if result and model
-            else "Rows"
-        )
+        result, threshold = self.session.result, self.session.cut
+        table.border_title = line(model or "Rows")
+        if result and model and threshold is not None:
+            passing = f"passes {cut(result.models[model].operator, threshold)}"
+            moved = plain("moved", "$accent") if model in self.session.moved_cuts else None
+            table.border_title = dotted(words(line(model), passing), moved)
         span = f"{self._first + 1:,}–{self._first + len(self._entries):,} of " * (total > _PAGE)
         table.border_subtitle = span + count(total, "row")
         self._show_entry()
 
     def _score(self, entry: Entry, model: str | None) -> Content:
         """A score, and whether it passes its model's cut."""
-        result = self.session.result
-        if result is None or model is None or model not in entry.scores.keys() & result.models:
+        browser = self._asked[0] if self._asked else None
+        if not (browser and model and model in entry.scores.keys() & browser.scores):
             return muted(NO_FIGURE)
-        found, score = result.models[model], entry.scores[model]
-        threshold = self.session.moved_cuts.get(model, found.threshold)
+        score, threshold = entry.scores[model], self.session.cut_of(model)
         if threshold is None:
-            return plain(f"{score:.4f}")
-        passes = score >= threshold if found.operator == ">=" else score <= threshold
-        return words(
-            f"{score:.4f}", plain("pass", "$success") if passes else plain("fail", "$error")
-        )
+            return plain(f"{score:.3f}")
+        passes = browser.passes(model, threshold, entry.row.number)
+        return plain(f"{score:.3f} ✓", "$success") if passes else plain(f"{score:.3f} ✗", "$error")
 
     @property
     def _entry(self) -> Entry | None:
@@ -170,7 +188,10 @@ class RowsPane(Pane):
             return
         browser = self._asked[0]
         scores = dotted(
-            *(words(line(name, "$muted"), self._score(entry, name)) for name in entry.scores)
+            *(
+                words(line(short_name(name, entry.scores), "$muted"), self._score(entry, name))
+                for name in entry.scores
+            )
         )
         self._voting.run(
             lambda: browser.votes(entry.row.number),
@@ -202,10 +223,14 @@ class RowsPane(Pane):
             self.session.chosen_model = _after(list(result.models), self.session.model)
             self._find()
 
-    def action_turn(self, pages: int) -> None:
+    @on(_Page.Left)
+    def _left_page(self, message: _Page.Left) -> None:
+        self.action_turn(message.direction, 0 if message.direction > 0 else _PAGE - 1)
+
+    def action_turn(self, pages: int, cursor: int = 0) -> None:
         first = self._first + pages * _PAGE
         if 0 <= first < len(self._found):
-            self._load(first, 0)
+            self._load(first, cursor)
 
 
 def _after(options: Sequence[str], current: object) -> str:

@@ -19,7 +19,7 @@ class Steps(StepGroup):
         self.data, self.studio, self.files = DataSteps(main), StudioSteps(main), FileSteps(main)
 
     def next(self) -> None:
-        step = advise(self.session, self.standing, self.main.sync.batch_size).step
+        step = advise(self.standing, self.session.stale, self.main.sync.batch_size).step
         if step is None:
             self.say("Still calibrating. The next step depends on the result.")
         else:

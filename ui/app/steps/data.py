@@ -5,7 +5,6 @@ from pathlib import Path
 from ....workflow.calibration.result import Calibration
 from ....workflow.objective import Objective
 from ....workflow.reading.columns import Columns
-from ....workflow.reading.outcome import Imported
 from ....workflow.scoring.planning import ScoringPlan
 from ....workflow.scoring.run import run
 from ..dialogs.base import Notice, Prompt, number
@@ -21,25 +20,17 @@ _USUAL_THRESHOLD = "0.8"
 
 class DataSteps(StepGroup):
     def import_rows(self) -> None:
-        self.ask(
-            FileDialog("Import responses"),
-            lambda path: self.ask(ColumnsDialog(path), lambda columns: self._import(path, columns)),
-        )
+        def confirm(path: Path) -> None:
+            dialog = ColumnsDialog(path, needs_texts=not self.standing.status.rows)
+            self.ask(dialog, lambda columns: self._import(path, columns))
+
+        self.ask(FileDialog("Import responses"), confirm)
 
     def _import(self, path: Path, columns: Columns) -> None:
-        unscored = not (
-            any(self.standing.status.scored.values()) or columns.scores or columns.distances
-        )
-
-        def imported(outcome: Imported) -> None:
-            self.say(*outcome.summary())
-            if unscored:
-                self.score()
-
         self.jobs.start(
             "Importing",
             lambda progress: self.workspace.import_file(path, progress=progress, **vars(columns)),
-            imported,
+            lambda imported: self.say(*imported.summary()),
             rewrites=True,
         )
 

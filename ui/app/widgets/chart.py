@@ -132,7 +132,7 @@ class Chart(Canvas):
             self.put((column, bottom), "┬", "$rule")
             start = min(column - len(text) // 2, self.size.width - len(text))
             self.put((start, bottom + 1), text, "$muted")
-        for y, text in _ticks(self.y_span, self.area.height // 2) if y_ticks is None else y_ticks:
+        for y, text in _ticks(self.y_span, self.area.height // 3) if y_ticks is None else y_ticks:
             _, row = self.cell(0, y)
             self.put((left - 1, row), "┤", "$rule")
             self.put((0, row), text[: left - 1].rjust(left - 1), "$muted")

@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from ....workflow.progress import Progress
 from ..background import explain, in_thread
-from ..wording import bar, key, line, muted, plain, words
+from ..wording import bar, hint, line, muted, plain, words
 
 T = TypeVar("T")
 
@@ -52,7 +52,7 @@ class Job(Static):
                 line(task).truncate(max(self.size.width - 32, 48), ellipsis=True),
                 words(bar(done / total, 12), f"{done / total:.0%}") if total else None,
                 f"{done:,}" if done and not total else None,
-                muted("stopping") if self.stopping else words(key(" ^x"), muted("stop")),
+                muted("stopping") if self.stopping else hint(" ^x", "stop"),
             ),
             layout=False,
         )

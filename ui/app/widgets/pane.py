@@ -51,20 +51,25 @@ class Pane(Vertical):
         with Vertical(classes="body") as self._body:
             yield from self.body()
 
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.update)
+
     def enter(self) -> None:
         self.display = True
         self.update()
         self._take_focus()
 
     def update(self) -> None:
+        if not self.display:
+            return
         session = self.session
         hint: Words | None
         if session.problem:
             hint = plain(session.problem, "$error")
         else:
             hint = self.show(session.standing) if session.standing else "Opening the workspace…"
-        self._hint.update(plain(hint or ""))
-        self.set_class(session.stale, "-stale")
+        self._hint.update(plain(hint or ""), layout=False)
+        self.set_class(session.stale and session.findings is not None, "-stale")
         if (self._hint.display, self._body.display) != (bool(hint), not hint):
             self._hint.display, self._body.display = bool(hint), not hint
             self._take_focus()

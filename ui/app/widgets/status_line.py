@@ -9,6 +9,8 @@ from ..session import Session
 from ..syncing import Sync
 from ..wording import dotted, line, plain
 
+_LONGEST_NAME = 20
+
 
 class StatusLine(HorizontalGroup):
     def __init__(self, session: Session, sync: Sync) -> None:
@@ -26,7 +28,7 @@ class StatusLine(HorizontalGroup):
         status = session.standing.status
         self.query_one("#facts", Static).update(
             dotted(
-                line(session.path.name),
+                line(session.path.name).truncate(_LONGEST_NAME, ellipsis=True),
                 count(status.rows, "row"),
                 count(status.labels, "label"),
                 f"objective {status.objective}",
@@ -36,6 +38,6 @@ class StatusLine(HorizontalGroup):
             dotted(
                 plain("autopilot", "$success") if sync.budget else None,
                 plain("not syncing", "$error") if sync.trouble else None,
-                plain("recalculating…", "bold $warning") if session.stale else None,
+                plain("calibrating…", "$warning") if session.stale else None,
             )
         )

@@ -53,9 +53,13 @@ class Table(DataTable[Text]):
         self, columns: Sequence[Column], rows: Sequence[Sequence[Words]], cursor: int | None = None
     ) -> None:
         """Replace the contents. The cursor stays where it is unless `cursor` is given."""
-        self._layout = columns
-        self._cells = [[line(c) if isinstance(c, str) else c for c in row] for row in rows]
-        self._fit(cursor)
+        cells = [[line(c) if isinstance(c, str) else c for c in row] for row in rows]
+        if (columns, _looks(cells)) != (self._layout, _looks(self._cells)):
+            self._layout, self._cells = columns, cells
+            self._fit(cursor)
+        elif cursor is not None:
+            with self.prevent(DataTable.RowHighlighted):
+                self.move_cursor(row=cursor)
 
     def _fit(self, cursor: int | None = None) -> None:
         self._fitted = self.size.width
@@ -86,8 +90,10 @@ class Table(DataTable[Text]):
         for i in sorted(flexible, key=lambda i: natural[i] / flexible[i]):
             widths[i] = min(natural[i], max(room * flexible[i] // shares, _NARROWEST))
             room, shares = room - widths[i], shares - flexible[i]
-        if flexible and room > 0:
-            widths[max(flexible)] += room
+        # What is left over spaces out the columns after the last of those.
+        rest = range(max(flexible, default=0), len(widths))
+        for turn, i in enumerate(rest):
+            widths[i] += (max(room, 0) + turn) // len(rest)
         return widths
 
     def _text(self, content: Content, column: Column) -> Text:
@@ -96,3 +102,8 @@ class Table(DataTable[Text]):
         for start, end, style in content.spans:
             text.stylize(resolve(str(style), self.app.theme_variables), start, end)
         return text
+
+
+def _looks(rows: list[list[Content]]) -> list[object]:
+    """Contents are equal whatever their styles, which is not enough to skip a redraw."""
+    return [[(cell.plain, cell.spans) for cell in row] for row in rows]

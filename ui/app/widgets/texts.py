@@ -43,5 +43,8 @@ class RowTexts(Vertical):
         question.update(row.question)
         several = len(row.references) > 1
         reference.border_title = "References" if several else "Reference"
-        reference.update(lines(*(f"• {text}" if several else text for text in row.references)) or muted("(blank)"))
+        reference.update(
+            lines(*(f"• {text}" if several else text for text in row.references))
+            or muted("(blank)")
+        )
         response.update(row.response if row.response.strip() else muted("(blank)"))
