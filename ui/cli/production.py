@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -27,21 +27,22 @@ Models = Annotated[
 ]
 ByGroup = Annotated[bool, typer.Option("--by-group", help="Fit a cut for each group.")]
 TableFormat = Annotated[
-    str | None, typer.Option(help="csv, json or jsonl. [default: as -o ends, or csv]")
+    Literal["csv", "json", "jsonl"] | None, typer.Option(help="[default: as -o ends, or csv]")
 ]
 Data = Annotated[Path, typer.Argument(help="Any file that `import` reads, or - for a pipe.")]
-ThresholdsFile = Annotated[Path, typer.Option(metavar="FILE", help="What `export` wrote, as JSON.")]
+ThresholdsFile = Annotated[Path, typer.Option(metavar="FILE", help="What `export` wrote.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Accept the cost of a large file.")]
 
 
 def export(
     context: typer.Context,
     format: Annotated[
-        str,
+        str | None,
         typer.Option(
-            help="json, yaml, csv, env, sql, promptfoo, llamaindex, ragas, langchain or autoevals."
+            help="json, yaml, csv, env, sql, promptfoo, llamaindex, ragas, langchain or autoevals. "
+            "[default: as -o ends, or json]"
         ),
-    ] = "json",
+    ] = None,
     output: Output = None,
     model: Models = None,
     by_group: ByGroup = False,
@@ -49,6 +50,9 @@ def export(
 ) -> None:
     """Write the thresholds as data, or as another tool's configuration."""
     with open_workspace(context) as workspace:
+        from ...workflow.export.exporting import format_of
+
+        format = format or format_of(output)
         exported = workspace.export(output, format=format, model=model, by_group=by_group)
     if as_json and (output or format != "json"):
         say_json(exported.to_dict())
@@ -67,8 +71,8 @@ def export_labels(
 ) -> None:
     """Write the labelled rows with their texts and weights."""
     with open_workspace(context) as workspace:
-        format = "json" if as_json else format or _table_format(output)
-        _write_out(workspace.export_labels(format), output)
+        lines = workspace.export_labels("json" if as_json else format or _table_format(output))
+        _write_out(lines, output)
 
 
 def apply(
@@ -91,24 +95,21 @@ def apply(
 ) -> None:
     """Score a new file, write each row's decision, and give the pass rate and any drift."""
     from ...workflow.export.applying import apply_thresholds
-    from ...workflow.export.spreadsheet import table_lines
 
-    format = format or _table_format(output)
-    table_lines(format, (), ())  # Refuse a bad format before anything is paid for.
-    if output and output.resolve() in (data.resolve(), thresholds.resolve()):
-        raise InputError(f"The decisions would replace {output}. Choose another file with -o.")
+    if output:
+        _check_output(output, data, thresholds)
     columns = _columns(id, reference, response, group, score, distance)
     with show_progress() as progress:
-        applied = apply_thresholds(data, thresholds, columns, model or (), yes, progress)
+        applied = apply_thresholds(data, thresholds, columns, model or (), yes, progress, review)
     if output or not as_json:
-        _write_out(applied.lines(format, review), output)
+        _write_out(applied.lines(format or _table_format(output)), output)
     if not as_json:
         (say if output else remark)("\n".join(applied.findings.summary()))
     elif output:
         say_json(applied.findings.to_dict())
     else:  # The decisions go inside the summary, without a million of them being held at once.
         opening = json.dumps(applied.findings.to_dict(), indent=2).removesuffix("\n}")
-        _write_out(chain([opening, ',\n  "decisions": '], applied.lines("json", review), ["}\n"]))
+        _write_out(chain([opening, ',\n  "decisions": '], applied.lines("json"), ["}\n"]))
 
 
 def check(
@@ -178,6 +179,15 @@ def _columns(
 
     ready = {"scores": named(score), "distances": named(distance)}
     return Columns(id, None, reference, response, group, None, **ready)
+
+
+def _check_output(output: Path, *inputs: Path) -> None:
+    """Refuse now what would otherwise come to light after the scoring has been paid for."""
+    target = output.expanduser().resolve()
+    if target in (each.expanduser().resolve() for each in inputs):
+        raise InputError(f"The decisions would replace {output}. Choose another file with -o.")
+    if target.is_dir() or not target.parent.is_dir():
+        raise InputError(f"Cannot write {output}: name a file in a folder that exists.")
 
 
 def _table_format(output: Path | None) -> str:

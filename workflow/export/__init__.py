@@ -1,0 +1,1 @@
+"""Thresholds out of a workspace and into production."""

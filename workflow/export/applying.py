@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import isnan
 from os import PathLike
 from typing import Any
 
@@ -16,7 +17,8 @@ from . import drift
 from .findings import Findings, ModelFindings
 from .intake import Intake, Scores
 from .spreadsheet import table_lines
-from .thresholds import ModelChangedError, Threshold, load_thresholds
+from .threshold import ModelChangedError, Threshold
+from .thresholds import load_thresholds
 
 File = str | PathLike[str]
 
@@ -29,20 +31,30 @@ class Applied:
     findings: Findings
     models: Mapping[str, Threshold]
     scores: Scores
+    review: bool
+    """Whether rows in the review band are marked as such, instead of passed or failed."""
 
-    def lines(self, format: str = "csv", review: bool = False) -> Iterator[str]:
+    def lines(self, format: str = "csv") -> Iterator[str]:
         """A table of decisions: the first model's, and where there are several, each one's."""
-        scores = self.scores
-        columns: dict[str, Any] = {"id": scores.ids}
+        starts = range(0, len(self.scores), _PAGE)
+        pages = (self._columns(self.scores[start : start + _PAGE]) for start in starts)
+        rows = (row for page in pages for row in zip(*page.values(), strict=True))
+        return table_lines(format, list(self._columns(self.scores[:0])), rows)
+
+    def _columns(self, scores: Scores) -> dict[str, list[Any]]:
+        columns = {"id": scores.ids.tolist()}
         if any(scores.group_names):
-            columns["group"] = np.array(scores.group_names, dtype=object)[scores.groups]
+            columns["group"] = [scores.group_names[code] for code in scores.groups]
         for name, model in self.models.items():
-            own = {"decision": _decisions(model, scores, review), "score": scores.by_model[name]}
+            own = {
+                "decision": _decisions(model, scores, self.review).tolist(),
+                "score": [None if isnan(each) else each for each in scores.by_model[name].tolist()],
+            }
             for key, values in own.items():
                 columns.setdefault(key, values)
                 if len(self.models) > 1:
                     columns[f"{name} {key}"] = values
-        return table_lines(format, list(columns), _rows(list(columns.values())))
+        return columns
 
 
 def apply_thresholds(
@@ -52,11 +64,14 @@ def apply_thresholds(
     models: Sequence[str] = (),
     yes: bool = False,
     progress: Progress = silent,
+    review: bool = False,
 ) -> Applied:
     """Decide every row. Naming models, or their columns, leaves the others out."""
     intake = Intake(data, load_thresholds(thresholds), columns, models)
     scores = intake.score(intake.chunks(yes), progress)
-    return Applied(_examine(intake, scores, {}), intake.models, scores)
+    if review:
+        intake.notes += [_band_note(model, scores) for model in intake.models.values()]
+    return Applied(_examine(intake, scores, {}), intake.models, scores, review)
 
 
 def check_thresholds(
@@ -92,7 +107,8 @@ def _examine(intake: Intake, scores: Scores, changed: dict[str, str]) -> Finding
             passed = model.passes(values[rows], group=group)
             passes += int(passed.sum())
             if before := model.baselines.get(group):
-                drifts[group] = drift.compare(before, values[rows], passed, comparisons)
+                sample = drift.Sample(values[rows], passed, scores.questions[rows])
+                drifts[group] = drift.compare(before, sample, comparisons)
             if group is None and model.groups:
                 notes.append(
                     f"{name}: {rows.sum():,} rows have no group with a cut of its own, "
@@ -108,7 +124,7 @@ def _examine(intake: Intake, scores: Scores, changed: dict[str, str]) -> Finding
             drift=drifts.get(None),
             groups={group: each for group, each in drifts.items() if group is not None},
         )
-    return Findings(len(scores.ids), found, changed, notes)
+    return Findings(len(scores), found, changed, notes)
 
 
 def _parts(model: Threshold, scores: Scores) -> Iterator[tuple[str | None, Bools]]:
@@ -122,6 +138,14 @@ def _parts(model: Threshold, scores: Scores) -> Iterator[tuple[str | None, Bools
         yield None, rest
 
 
+def _band_note(model: Threshold, scores: Scores) -> str:
+    if model.band is None:
+        return f"{model.name} has no review band, so no row is marked review."
+    decisions = _decisions(model, scores, review=True)
+    counts = (f"{(decisions == kind).sum():,} {kind}" for kind in ("pass", "review", "fail"))
+    return f"{model.name} with its review band: {', '.join(counts)}."
+
+
 def _decisions(model: Threshold, scores: Scores, review: bool) -> NDArray[np.str_]:
     values = scores.by_model[model.name]
     decisions = np.full(len(values), "unscored")
@@ -131,16 +155,3 @@ def _decisions(model: Threshold, scores: Scores, review: bool) -> NDArray[np.str
         else:
             decisions[rows] = np.where(model.passes(values[rows], group=group), "pass", "fail")
     return decisions
-
-
-def _rows(columns: list[Any]) -> Iterator[tuple[Any, ...]]:
-    for start in range(0, len(columns[0]), _PAGE):
-        yield from zip(*(_cells(column[start : start + _PAGE]) for column in columns), strict=True)
-
-
-def _cells(values: Any) -> list[Any]:
-    if isinstance(values, list):
-        return values
-    if values.dtype.kind == "f":
-        values = np.where(np.isfinite(values), values, np.array(None))
-    return list(values.tolist())

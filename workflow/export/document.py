@@ -1,63 +1,62 @@
-"""The contents of a thresholds file, from which every export format is written."""
+"""The contents of a thresholds file, from which every export format is written.
+
+Released files stay readable: keys may be added here, but never renamed or given another meaning.
+"""
 
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from ... import __version__
 from ...db import settings
 from ..calibration.result import Calibration, ModelResult
-from ..pool import Bools, Floats, Pool
 from ..scoring.cache import fingerprint_of
-from .drift import baseline
+from .baselines import Baselines
 from .snapshot import snapshot
-from .thresholds import FORMAT, VERSION, Entry
+from .threshold import Entry
+from .thresholds import FORMAT, VERSION, Document
 
 if TYPE_CHECKING:
     from ..workspace import Workspace
 
-Document = dict[str, Any]
-
-_FIGURES = ("false_pass_rate", "false_fail_rate", "precision", "recall", "f1")
-_KEPT = (
+_FIGURES = ("false_pass_rate", "precision", "recall", "f1")
+_OF_MODELS = (
     *("threshold", "operator", "verdict", "pinned", "guarantee", "sentence"),
     *_FIGURES,
-    *("average_precision", "roc_auc", "threshold_range", "band"),
+    *("false_fail_rate", "average_precision", "roc_auc", "threshold_range"),
 )
-_KEPT_OF_GROUPS = ("threshold", "rows", "labels", *(f for f in _FIGURES if f != "false_fail_rate"))
+_OF_GROUPS = ("threshold", "rows", "labels", *_FIGURES)
+_OF_BANDS = ("pass_at", "fail_at", "automated", "error_rate")
+_OF_RESULTS = ("objective", "options", "rows", "labels", "notes")
 
-
-def usable(model: ModelResult) -> bool:
-    return model.threshold is not None and (model.pinned or model.verdict != "no_signal")
+_WHY_LEFT_OUT = {
+    "no_signal": "its score tells matches from mismatches hardly better than chance",
+    "unreachable": "no threshold of its score meets the target",
+    "needs_labels": "it has no threshold until there are more labels",
+}
 
 
 def build(workspace: "Workspace", by_group: bool) -> Document:
     result, pool = snapshot(
         workspace, lambda: (workspace.calibrate(by_group=by_group), workspace.pool())
     )
-    identities = {model.name: model.identity for model in workspace.models()}
-    columns = {name: settings.get(workspace.store, f"column:{name}", None) for name in identities}
-    plain = result.to_dict()
-    entries = {}
-    for column, (name, model) in enumerate(result.models.items()):
-        if usable(model):
-            entry = _entry(plain["models"][name], result.by_group and not model.pinned)
-            _add_baselines(entry, pool, column, result)
-            entries[name] = {
-                **entry,
-                "identity": identities[name],
-                "fingerprint": fingerprint_of(workspace.store, name),
-                # A column name that several models came under does not say whose scores it holds.
-                "column": columns[name] if [*columns.values()].count(columns[name]) == 1 else None,
-            }
+    questions, most_references = [], 1
+    for row in workspace.rows(pool.numbers[pool.subsample].tolist()):
+        questions.append(hash((row.question, row.references)))
+        most_references = max(most_references, len(row.references))
+    baselines, plain = Baselines(pool, result, questions), result.to_dict()
+    sources = _sources(workspace)
+    entries = {
+        name: _entry(name, plain["models"][name], result.by_group, baselines) | sources[name]
+        for name in ranking(result)
+        if usable(result.models[name])
+    }
     return {
         "format": FORMAT,
         "version": VERSION,
-        "recommended": result.recommended,
-        "models": dict(sorted(entries.items(), key=lambda item: _rank(item[0], result))),
+        "recommended": next(iter(entries), None),
+        "models": entries,
         "left_out": {
-            name: f"{model.verdict}: {model.sentence}"
+            name: f"{_WHY_LEFT_OUT[model.verdict]} ({model.verdict})"
             for name, model in result.models.items()
             if name not in entries
         },
@@ -65,59 +64,55 @@ def build(workspace: "Workspace", by_group: bool) -> Document:
             "cutline": __version__,
             "exported_at": datetime.now(UTC).isoformat(timespec="seconds"),
             "workspace": workspace.path.name,
-            **{key: plain[key] for key in ("objective", "options", "rows", "labels", "notes")},
-            "most_references": max(
-                len(row.references) for row in workspace.rows(pool.numbers[pool.subsample].tolist())
-            ),
+            **_pick(plain, _OF_RESULTS),
+            "most_references": most_references,
         },
     }
 
 
-def _rank(name: str, result: Calibration) -> tuple[bool, int]:
-    return name != result.recommended, sum(pair.worse == name for pair in result.comparisons)
+def usable(model: ModelResult) -> bool:
+    return model.threshold is not None and (model.pinned or model.verdict != "no_signal")
 
 
-def _entry(model: dict[str, Any], by_group: bool) -> Entry:
-    entry = {key: model[key] for key in _KEPT}
-    entry["provisional"] = model["verdict"] == "needs_labels" and not model["pinned"]
-    entry["groups"] = {
-        name: {key: group[key] for key in _KEPT_OF_GROUPS}
-        for name, group in model["groups"].items()
-        if by_group
+def ranking(result: Calibration) -> list[str]:
+    """The recommended model, the other usable ones from best to worst, and then the rest."""
+
+    def place(name: str) -> tuple[bool, bool, int]:
+        beaten = sum(pair.worse == name for pair in result.comparisons)
+        return name != result.recommended, not usable(result.models[name]), beaten
+
+    return sorted(result.models, key=place)
+
+
+def _entry(name: str, model: dict[str, Any], by_group: bool, baselines: Baselines) -> Entry:
+    groups = {
+        group: _pick(own, _OF_GROUPS) | {"baseline": baselines.of(name, own["threshold"], group)}
+        for group, own in model["groups"].items()
+        if by_group and not model["pinned"]
     }
-    if entry["groups"]:
-        entry["band"] = None  # It lies around the common cut, and holds for no group's own.
-    return entry
+    return _pick(model, _OF_MODELS) | {
+        "provisional": model["verdict"] == "needs_labels" and not model["pinned"],
+        # The band lies around the common cut, and holds for no group's own.
+        "band": _pick(model["band"], _OF_BANDS) if model["band"] and not groups else None,
+        "groups": groups,
+        "baseline": baselines.of(name, model["threshold"]),
+    }
 
 
-def _add_baselines(entry: Entry, pool: Pool, column: int, result: Calibration) -> None:
-    sign = -1 if pool.models[column].distance else 1
-    closeness = pool.scores[:, column]
-    scored = pool.subsample & np.isfinite(closeness)
-    weights = _production_weights(pool, result)
-
-    def describe(rows: Bools, cut: float) -> dict[str, Any] | None:
-        if not weights[rows].sum():
-            return None
-        found = baseline(
-            sign * closeness[rows], closeness[rows] >= sign * cut, weights[rows]
-        )._asdict()
-        if result.objective.prevalence is not None:  # The weights are only as sure as the labels.
-            found["rows"] = max(1, min(found["rows"], int(pool.counted[rows].sum())))
-        return found
-
-    entry["baseline"] = describe(scored, entry["threshold"])
-    for name, group in entry["groups"].items():
-        members = pool.groups == pool.group_names.index(name)
-        group["baseline"] = describe(scored & members, group["threshold"])
+def _sources(workspace: "Workspace") -> dict[str, dict[str, Any]]:
+    """How production gets each model's scores: by computing them, or from a column."""
+    store, models = workspace.store, workspace.models()
+    columns = [settings.get(store, f"column:{model.name}", None) for model in models]
+    return {
+        model.name: {
+            "identity": model.identity,
+            "fingerprint": fingerprint_of(store, model.name),
+            # A column name that several models came under does not say whose scores it holds.
+            "column": column if columns.count(column) == 1 else None,
+        }
+        for model, column in zip(models, columns, strict=True)
+    }
 
 
-def _production_weights(pool: Pool, result: Calibration) -> Floats:
-    """Weights that give the rows the mix of matches that is expected in production."""
-    prevalence = result.objective.prevalence
-    if prevalence is None or result.match_chance is None:
-        return np.ones(len(pool))
-    wanted = prevalence if result.objective.positive == "match" else 1 - prevalence
-    matching = np.where(pool.counted, pool.labels, result.match_chance)
-    present = float(np.clip(matching[pool.subsample].mean(), 1e-9, 1 - 1e-9))
-    return matching * wanted / present + (1 - matching) * (1 - wanted) / (1 - present)
+def _pick(source: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+    return {key: source[key] for key in keys}

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...errors import InputError, NoThresholdError
 from ..files import replace_file
-from .document import Document, build
+from .document import build
 from .formats import cosine, data, env, promptfoo, python, sql
-from .thresholds import Entry
+from .threshold import Entry
+from .thresholds import Document
 
 if TYPE_CHECKING:
     from ..workspace import Workspace
@@ -59,9 +60,9 @@ class Exported:
     def summary(self) -> list[str]:
         return [
             *(f"{name}: {sentence}" for name, sentence in self.models.items()),
-            *(f"Left out {name} ({reason.rstrip('.')})." for name, reason in self.left_out.items()),
-            *([f"Wrote {self.path}."] if self.path else []),
+            *(f"Left out {name}: {reason}." for name, reason in self.left_out.items()),
             *self.notes,
+            *([f"Wrote {self.path}."] if self.path else []),
         ]
 
     def to_dict(self) -> dict[str, Any]:
@@ -83,20 +84,29 @@ def export(
     _narrow(document, [model] if isinstance(model, str) else model or (), FORMATS[format])
     models, left_out = document["models"], document["left_out"]
     if not models:
-        reasons = "".join(f"\n  {name} ({why.rstrip('.')})" for name, why in left_out.items())
-        raise NoThresholdError(f"No model has a threshold to export as {format}:{reasons}")
+        reasons = "".join(f"\n  {name}: {reason}." for name, reason in left_out.items())
+        raise NoThresholdError(f"No model has a threshold to export as {format}.{reasons}")
     text = FORMATS[format].write(document)
     notes = list(document["provenance"]["notes"])
     if path is not None:
-        for name, content in FORMATS[format].companions(document).items():
-            replace_file(Path(path).with_name(name), content)
-            notes.append(f"Wrote {name}, which belongs beside it.")
         replace_file(path, text)
+    for name, content in FORMATS[format].companions(document).items():
+        if path is not None and Path(path).expanduser().is_file():
+            replace_file(Path(path).with_name(name), content)
+            notes.append(f"Keep {name} beside the configuration, which loads it.")
+        else:
+            notes.append(f"This configuration needs {name}. Export to a file, which writes both.")
     sentences = {
         name: ("Provisional. " if entry["provisional"] else "") + entry["sentence"]
         for name, entry in models.items()
     }
     return Exported(text, format, None if path is None else str(path), sentences, left_out, notes)
+
+
+def format_of(path: Path | None) -> str:
+    """The data format that a file's name calls for, or else json."""
+    ending = path.name.lower().rpartition(".")[2].replace("yml", "yaml") if path else ""
+    return ending if ending in ("yaml", "csv", "env", "sql") else "json"
 
 
 def _narrow(document: Document, wanted: Sequence[str], format: Format) -> None:

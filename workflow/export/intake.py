@@ -1,11 +1,15 @@
 """Getting a new file's scores for the models of a thresholds file, in one pass."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
+from typing import Any, Self
 
 import numpy as np
+from numpy.dtypes import StringDType
+from numpy.typing import NDArray
 
 from ...errors import InputError
 from ..pool import Floats, Ints
@@ -16,7 +20,8 @@ from ..reading.records import plain
 from ..reading.source import Source
 from ..reading.thinning import Thinner
 from ..scoring import cost
-from .thresholds import Threshold, Thresholds
+from .threshold import Threshold
+from .thresholds import Thresholds
 
 _UNASKED_TOKENS = 1_000_000
 """What may be sent to a server without --yes: at most 13 cents at OpenAI's prices."""
@@ -24,11 +29,23 @@ _UNASKED_TOKENS = 1_000_000
 
 @dataclass(frozen=True)
 class Scores:
-    ids: list[str]
+    """All that is kept of a file's rows, so that its texts may be larger than memory."""
+
+    ids: NDArray[Any]
+    questions: Ints
+    """Equal for rows with the same question and references."""
     groups: Ints
     """Positions in `group_names`."""
     group_names: list[str | None]
     by_model: dict[str, Floats]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, rows: slice) -> Self:
+        columns = self.ids[rows], self.questions[rows], self.groups[rows]
+        by_model = {name: values[rows] for name, values in self.by_model.items()}
+        return type(self)(*columns, self.group_names, by_model)
 
 
 class Intake:
@@ -42,9 +59,10 @@ class Intake:
         wanted: Sequence[str],
     ) -> None:
         named = [thresholds[name] for name in (*wanted, *columns.scores, *columns.distances)]
-        for name in columns.distances:
-            if thresholds[name].operator != "<=":
-                raise InputError(f"{name} was calibrated as a similarity, not as a distance.")
+        for name in (*columns.scores, *columns.distances):
+            given = "distance" if name in columns.distances else "score"
+            if (fitted := _measure(thresholds[name])) != given:
+                raise InputError(f"{name} was calibrated as a {fitted}, not as a {given}.")
         self._source = Source(path, columns)
         self._source.layout.check(texts=False)
         self.notes: list[str] = []
@@ -66,7 +84,7 @@ class Intake:
 
     def chunks(self, yes: bool, max_rows: int | None = None) -> Iterator[Chunk]:
         """The rows, or a uniform sample of them where there is embedding to save."""
-        chunks = self._source.identified(self._source.chunks())
+        chunks = self._source.identified(self._source.chunks(keep_unreferenced=True))
         if max_rows is None or not any(model.fingerprint for model in self.computed):
             yield from self._affordable(chunks, yes)
         else:
@@ -74,18 +92,15 @@ class Intake:
                 yield from self._affordable(thinner.offer(chunks, by_id=False), yes)
             if thinner.seen > max_rows:
                 self.notes.append(f"Used a uniform sample of the file's {thinner.seen:,} rows.")
-        if left := self._source.unreferenced:
-            self.notes.append(f"Rows left out for want of a reference: {left:,}.")
 
     def score(self, chunks: Iterable[Chunk], progress: Progress) -> Scores:
-        """Only ids, groups and scores are kept, so the texts may be larger than memory."""
-        ids: list[str] = []
-        groups: list[int] = []
+        ids: list[NDArray[Any]] = []
+        questions, groups = array("q"), array("q")
         names: dict[str | None, int] = {}
         parts: dict[str, list[Floats]] = {name: [] for name in self.models}
 
         def tick() -> None:
-            progress("Scoring", len(ids), None)
+            progress("Scoring", len(groups), None)
 
         for chunk in chunks:
             for name, found in parts.items():
@@ -94,17 +109,20 @@ class Intake:
                 else:
                     pairs = zip(chunk.references, chunk.responses, strict=True)
                     found.append(self.models[name].scorer.score(pairs, tick))
-            ids += chunk.ids
-            groups += (names.setdefault(group, len(names)) for group in chunk.groups)
+            ids.append(np.array(chunk.ids, dtype=StringDType()))
+            questions.extend(map(hash, zip(chunk.questions, chunk.references, strict=True)))
+            groups.extend(names.setdefault(group, len(names)) for group in chunk.groups)
         by_model = {name: np.concatenate(found) for name, found in parts.items()}
-        return Scores(ids, np.array(groups), list(names), by_model)
+        return Scores(
+            np.concatenate(ids), np.asarray(questions), np.asarray(groups), list(names), by_model
+        )
 
     def _find_scores(self, model: Threshold) -> bool:
         layout = self._source.layout
         if model.name in layout.scores or not (_imported(model) or layout.missing()):
             return True
         present = set(map(plain, layout.names))
-        for column in filter(None, (model.name, model.column)):
+        for column in (model.name, model.column):
             if plain(column) in present:
                 layout.scores[model.name] = layout.find(column)
                 return True
@@ -116,7 +134,7 @@ class Intake:
             return layout.lacks_texts(*layout.missing())
         return layout.lacks(
             f"no scores of {model.name}, which Cutline cannot compute",
-            f"Name their column with --score {model.name}=COLUMN.",
+            f"Name their column with --{_measure(model)} {model.name}=COLUMN.",
         )
 
     def _affordable(self, chunks: Iterator[Chunk], yes: bool) -> Iterator[Chunk]:
@@ -138,6 +156,10 @@ class Intake:
                 "No row was sent; accept the cost with --yes."
             )
         return iter(held)
+
+
+def _measure(model: Threshold) -> str:
+    return "score" if model.operator == ">=" else "distance"
 
 
 def _imported(model: Threshold) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..thresholds import Entry
+from ..threshold import Entry
 
 
 def objection(entry: Entry) -> str | None:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 
-from ..document import Document
+from ..thresholds import Document
 from .shared import Cut, cuts, heading
 
 
@@ -17,13 +17,18 @@ def write(document: Document) -> str:
         if uses[prefix] > 1 or not f"{cut.model}{cut.group}".isascii():
             # The slug has lost what told this name from another.
             prefix += "_" + hashlib.sha256(ascii(cut[:2]).encode()).hexdigest()[:6].upper()
+        values = {
+            "THRESHOLD": cut.threshold,
+            "OPERATOR": f"'{cut.operator}'",
+            "STATUS": cut.status,
+            "PASS_AT": cut.pass_at,
+            "FAIL_AT": cut.fail_at,
+            "FALSE_PASS_RATE": "" if cut.false_pass_rate is None else cut.false_pass_rate,
+        }
         lines += [
             "",
             f"# {cut.model!r}" + ("" if cut.group is None else f", group {cut.group!r}"),
-            f"{prefix}_THRESHOLD={cut.threshold!r}",
-            f"{prefix}_OPERATOR='{cut.operator}'",
-            f"{prefix}_STATUS={cut.status}",
-            f"{prefix}_FALSE_PASS_RATE={'' if cut.false_pass_rate is None else cut.false_pass_rate}",
+            *(f"{prefix}_{name}={value}" for name, value in values.items()),
         ]
     return heading(document, "#") + "\n".join(lines) + "\n"
 

@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from ..document import Document
-from ..thresholds import Entry
+from ..threshold import Entry
+from ..thresholds import Document
 from . import cosine
 from .shared import heading
 
@@ -34,6 +34,7 @@ _USAGE = """\
 #
 # Tests keep their reference in the variable `reference`. Run:
 #   promptfoo eval -c promptfooconfig.yaml -c THIS_FILE
+# A text that is too long for an embeddings server fails its test, where Cutline would shorten it.
 """
 _OF_PROVIDER_FILE = f"""\
 # {_PROVIDER_FILE} belongs beside this file; `cutline export -o FILE` writes both.
@@ -45,7 +46,7 @@ _OF_IMPORTED = """\
 """
 _SPREAD = """\
 const references = [vars.reference].flat().map(String).filter((text) => text.trim());
-if (references.length > MOST) throw new Error('Add a value for each reference after the first MOST.');
+if (references.length > MOST) throw new Error('Add a value for each reference after MOST.');
 return { ...vars, cutline_references: references };
 """
 
@@ -64,13 +65,16 @@ def write(document: Document) -> str:
 
     most = document["provenance"]["most_references"]
     best, *others = (_assertion(entry, most) for entry in document["models"].values())
-    # Cutline gives a blank response the lowest score, where promptfoo would embed the blanks.
-    test: dict[str, Any] = {"assert": [best, {"type": "regex", "value": r"\S"}]}
+    test: dict[str, Any] = {"assert": [best]}
+    if best["threshold"] > -1:
+        # Cutline gives a blank response the lowest score, where promptfoo would embed the blanks.
+        test["assert"].append({"type": "regex", "value": r"\S"})
     if most > 1:
         # Left alone, promptfoo makes a test of each reference, and every one has to pass.
         spread = _SPREAD.replace("MOST", str(most))
         test["options"] = {"disableVarExpansion": True, "transformVars": spread}
-    config: dict[str, Any] = {"defaultTest": test}
+    # To a configuration without `prompts`, promptfoo adds one, and so runs every test twice.
+    config: dict[str, Any] = {"prompts": [], "defaultTest": test}
     usage = _USAGE + (_OF_PROVIDER_FILE if companions(document) else "")
     if any(entry["identity"]["kind"] == "imported" for entry in document["models"].values()):
         usage += _OF_IMPORTED

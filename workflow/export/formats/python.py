@@ -5,8 +5,8 @@ from pathlib import Path
 from pprint import pformat
 from typing import Any
 
-from ..document import Document
-from ..thresholds import Entry
+from ..threshold import Entry
+from ..thresholds import Document
 from . import cosine
 from .shared import heading
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..document import Document
-from ..thresholds import Entry
+from ..threshold import Entry
+from ..thresholds import Document
+
+_FIGURES = ("false_pass_rate", "precision", "recall", "f1")
 
 
 class Cut(NamedTuple):
@@ -15,6 +17,9 @@ class Cut(NamedTuple):
     operator: str
     threshold: float
     status: str
+    pass_at: float
+    fail_at: float
+    """The ends of the review band. Without a band, both are the threshold."""
     false_pass_rate: float | None
     precision: float | None
     recall: float | None
@@ -24,8 +29,10 @@ class Cut(NamedTuple):
 def cuts(document: Document) -> Iterator[Cut]:
     for name, entry in document["models"].items():
         for group, own in [(None, entry), *entry["groups"].items()]:
-            figures = (own[key] and round(own[key]["value"], 4) for key in Cut._fields[5:])
-            yield Cut(name, group, entry["operator"], own["threshold"], status(entry), *figures)
+            threshold, band = own["threshold"], entry["band"] or {}
+            ends = {end: band.get(end, threshold) for end in ("pass_at", "fail_at")}
+            figures = {key: own[key] and round(own[key]["value"], 4) for key in _FIGURES}
+            yield Cut(name, group, entry["operator"], threshold, status(entry), **ends, **figures)
 
 
 def status(entry: Entry) -> str:
@@ -37,17 +44,16 @@ def heading(document: Document, marker: str) -> str:
     source = document["provenance"]
     lines = [
         f"Calibrated by Cutline {source['cutline']} for {source['objective']} from "
-        f"{source['labels']:,} labels on {source['rows']:,} rows."
+        f"{source['labels']:,} labels on {source['rows']:,} rows.",
+        "",  # On Python's second line, a name such as "encoding:x" would declare an encoding.
     ]
     for name, entry in document["models"].items():
         standing = "pinned, with no guarantee" if entry["pinned"] else status(entry)
         lines.append(f'"{name}" is {standing}; {_leak(entry)}.')
         lines += [f"  {entry['guarantee']}"] if entry["guarantee"] else []
         lines += [f'  Group "{group}": {_leak(own)}.' for group, own in entry["groups"].items()]
-    lines += [
-        f'Left out "{name}" ({why.rstrip(".")}).' for name, why in document["left_out"].items()
-    ]
-    return "".join(f"{marker} {_one_line(line)}\n" for line in lines)
+    lines += [f'Left out "{name}": {reason}.' for name, reason in document["left_out"].items()]
+    return "".join(f"{marker} {_one_line(line)}".rstrip() + "\n" for line in lines)
 
 
 def _leak(figures: dict[str, Any]) -> str:

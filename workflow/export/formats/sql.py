@@ -1,7 +1,7 @@
-"""Thresholds as a view, in SQL that SQLite, PostgreSQL, DuckDB and MySQL share."""
+"""Thresholds as a view, in SQL that the common databases share."""
 
 from ....errors import InputError
-from ..document import Document
+from ..thresholds import Document
 from .shared import cuts, heading
 
 _USAGE = """\
@@ -9,6 +9,7 @@ _USAGE = """\
 -- A response passes when direction * score >= direction * threshold:
 --   SELECT s.*, t.direction * s.score >= t.direction * t.threshold AS passes
 --   FROM scores s JOIN cutline_thresholds t ON t.model = s.model AND t.group_name IS NULL
+-- For a review band, pass by pass_at in the same way, and fail what does not reach fail_at.
 """
 _OF_GROUPS = "-- A row with a group_name replaces the common one for that group.\n"
 
@@ -23,6 +24,8 @@ def write(document: Document) -> str:
             "direction": 1 if cut.operator == ">=" else -1,
             "threshold": cut.threshold,
             "status": cut.status,
+            "pass_at": cut.pass_at,
+            "fail_at": cut.fail_at,
             "false_pass_rate": cut.false_pass_rate,
         }
         values = ", ".join(f"{_literal(value)} AS {name}" for name, value in columns.items())

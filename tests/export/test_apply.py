@@ -1,0 +1,200 @@
+"""`apply` and `check`, which need a thresholds file and no workspace."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+from cutline import load_thresholds
+from support.cli import cutline, installed
+from support.data import shared, write_jsonl
+from support.embeddings_server import hashed
+from support.rows import load, made_up
+
+
+def run(command, rows, *options):
+    write_jsonl(Path("new.jsonl"), rows)
+    files = "new.jsonl", "--thresholds", "thresholds.json"
+    done = cutline("-w", "absent.db", command, *files, *options)
+    assert not Path("absent.db").exists()
+    return done
+
+
+def table(done):
+    assert done.status == 0, done.err
+    return list(csv.DictReader(io.StringIO(done.out)))
+
+
+def texts():
+    return list(map(json.loads, Path("texts.jsonl").read_text().splitlines()))
+
+
+@pytest.fixture
+def model(labelled):
+    labelled.export("thresholds.json")
+    return load_thresholds("thresholds.json")["good"]
+
+
+def test_every_row_gets_its_decision_and_the_pass_rate_is_the_plain_share(model):
+    rows = made_up(12_000, seed=1)
+    passes = model.passes([row["good"] for row in rows])
+    done = run("apply", rows)
+    assert [(row["id"], row["decision"] == "pass") for row in table(done)] == [
+        (row["id"], passed) for row, passed in zip(rows, passes, strict=True)
+    ]
+    assert f"{sum(passes):,} of 12,000 pass" in done.err
+    found = run("apply", rows, "--json").json
+    assert found["pass_rate"] == sum(passes) / 12_000
+    assert found["decisions"][0]["score"] == rows[0]["good"]
+
+
+def test_review_marks_the_band(model):
+    rows = made_up(200, seed=1)
+    done = run("apply", rows, "--review")
+    decisions = [row["decision"] for row in table(done)]
+    assert decisions == model.decide([row["good"] for row in rows])
+    assert f"{decisions.count('review')} review" in done.err
+
+
+def test_a_row_without_a_score_is_counted_and_not_decided(model):
+    rows = [{"id": "=1", "good": 0.99}, {"id": "b", "good": None}, {"id": "c", "good": "NaN"}]
+    done = run("apply", rows)
+    assert [tuple(row.values()) for row in table(done)] == [
+        ("'=1", "pass", "0.99"),
+        ("b", "unscored", ""),
+        ("c", "unscored", ""),
+    ]
+    assert "1 of 1 pass" in done.err
+    assert "no decision: 2" in done.err
+
+
+def test_the_name_of_the_output_picks_its_format(model):
+    for name in ("d.json", "d.jsonl"):
+        assert "pass rate" in run("apply", made_up(5), "-o", name).out
+    lines = Path("d.jsonl").read_text().splitlines()
+    assert json.loads(Path("d.json").read_text()) == list(map(json.loads, lines))
+
+
+def test_rows_come_from_a_pipe(model):
+    done = installed("apply", "-", "--thresholds", "thresholds.json", input="id,good\na,0.99\n")
+    assert done.out == "id,decision,score\na,pass,0.99\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "cause"),
+    [
+        ([{"id": 1, "sim": 0.5}], (), "--score good=COLUMN"),
+        ([{"id": 1, "sim": 0.5}], ("--score", "other=sim"), "for 'good', not for 'other'"),
+        ([{"id": 1, "sim": 0.5}], ("--distance", "good=sim"), "not as a distance"),
+        ([{"id": 1, "good": None}], (), "No row has a score"),
+        ([{"id": 1, "good": 0.5}, {"id": 2, "good": "high"}], (), "line 2"),
+        ([{"id": 1, "good": 0.5}], ("-o", "new.jsonl"), "would replace"),
+        ([{"id": 1, "good": 0.5}], ("-o", "./thresholds.json"), "would replace"),
+        ([{"id": 1, "good": 0.5}], ("-o", "absent/d.csv"), "folder that exists"),
+        ([], (), "new.jsonl"),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_written(model, rows, options, cause):
+    done = run("apply", rows, *options)
+    assert (done.status, done.out) == (2, "")
+    assert cause in done.err
+
+
+def test_a_distance_is_not_taken_for_a_score(distant):
+    distant.export("thresholds.json")
+    rows = [{"id": "near", "d": 0.01}, {"id": "far", "d": 0.99}]
+    assert [row["decision"] for row in table(run("apply", rows, "--distance", "gap=d"))] == [
+        "pass",
+        "fail",
+    ]
+    assert "not as a score" in run("apply", rows, "--score", "gap=d").err
+
+
+def test_each_group_is_judged_and_checked_by_its_own_cut(grouped):
+    grouped.export("thresholds.json", by_group=True)
+    model = load_thresholds("thresholds.json")["good"]
+    wordy = [{**row, "system": "wordy", "good": row["good"] - 0.4} for row in made_up(900, seed=1)]
+    done = run("apply", [*wordy, {**wordy[0], "system": "new"}])
+    for row in table(done):
+        assert (row["decision"] == "pass") == (float(row["score"]) >= model.cut(row["group"]))
+    assert "got the common one" in done.err
+    assert run("check", wordy).status == 0
+    assert run("check", [{**row, "system": "terse"} for row in wordy]).status == 1
+
+
+def test_texts_are_scored_by_every_model_and_the_best_decides(embedded):
+    thresholds = load_thresholds("thresholds.json")
+    rows = [*texts(), {"id": "blank", "reference": "city", "response": ""}]
+    for row, given in zip(run("apply", rows, "--json").json["decisions"], rows, strict=True):
+        for name, model in thresholds.items():
+            assert row[f"{name} score"] == model.score(given["reference"], given["response"])
+        assert row["decision"] == row[f"{thresholds.recommended.name} decision"]
+    assert list(table(run("apply", rows, "--model", "served"))[0]) == ["id", "decision", "score"]
+
+
+def test_a_row_without_a_reference_keeps_its_place(embedded):
+    rows = [{"reference": reference, "response": "city"} for reference in ("city", "", "city")]
+    assert [row["decision"] for row in table(run("apply", rows))] == ["pass", "unscored", "pass"]
+
+
+def test_a_large_bill_has_to_be_accepted(embedded, server):
+    rows = [{"reference": "city", "response": f"{i} " + "word " * 6000} for i in range(140)]
+    server.billed.clear()
+    refused = run("apply", rows)
+    assert (refused.status, "--yes" in refused.err, server.billed) == (2, True, [])
+    assert len(table(run("apply", rows, "--yes"))) == 140
+
+
+def test_check_embeds_only_a_sample_of_a_large_file(embedded, server):
+    server.billed.clear()
+    assert run("check", texts(), "--max-rows", "10", "--json").json["rows"] == 10
+    assert len(server.billed) < 40
+
+
+def test_the_probes_catch_another_model_under_the_same_name(embedded, server):
+    server.always = "noise"
+    assert run("check", texts()).status == 0
+    server.embed = hashed(seed=1)
+    for command in ("check", "apply"):
+        done = run(command, texts())
+        assert done.status == 1
+        assert "model behind served is not the one" in done.out + done.err
+
+
+def test_a_failing_server_is_not_taken_for_drift(embedded, server):
+    server.always = "no-credit"
+    assert run("check", texts()).status == 3
+
+
+def test_drift_fails_check_and_is_only_reported_by_apply(model):
+    assert run("check", made_up(2000, seed=1)).status == 0
+    lower = [{**row, "good": row["good"] - 0.25} for row in made_up(2000, seed=1)]
+    checked, applied = run("check", lower), run("apply", lower)
+    assert (checked.status, applied.status) == (1, 0)
+    for words in ("DRIFT", "label a fresh batch"):
+        assert words in checked.out
+        assert words in applied.err
+
+
+def test_too_few_rows_are_not_called_free_of_drift(model):
+    assert "too few" in run("check", made_up(8, seed=1)).out
+
+
+def test_check_expects_the_prevalence_that_was_calibrated_for(labelled):
+    labelled.set_objective("f1", prevalence=0.1)
+    labelled.export("thresholds.json")
+    balanced = made_up(3000, seed=1)
+    thinned = [row for i, row in enumerate(balanced) if not row["human"] or i % 9 == 0]
+    assert (run("check", thinned).status, run("check", balanced).status) == (0, 1)
+
+
+@pytest.mark.parametrize("system", [None, "fid"])
+def test_on_evouna_a_second_sample_passes_and_another_system_fails(workspace, system):
+    rows = list(map(json.loads, shared("pools/evouna_nq.jsonl").read_bytes().splitlines()))
+    own = [row for row in rows if system in (None, row["system"])]
+    load(workspace, own[: len(own) // 2], label="human", scores={"minilm": "minilm", "e5": "e5"})
+    workspace.export("thresholds.json")
+    assert run("check", own[len(own) // 2 :]).status == 0
+    assert run("check", [row for row in rows if row["system"] == "newbing"]).status == 1
