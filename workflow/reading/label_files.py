@@ -25,6 +25,7 @@ from .streams import File
 
 _DECIDED = ("match", "mismatch")
 _KEYS = (KEY, f"data.{KEY}")
+_SIGNS_OF_EXPORT = ([KEY], ["annotations"], ["annotation_id", "lead_time"])
 
 
 class _Read(NamedTuple):
@@ -40,8 +41,8 @@ def import_labels(
 ) -> LabelsImported:
     """Import every label or, if any is at fault, none."""
     source = Source(path, Columns(id=id, label=label))
-    layout, names = source.layout, {*source.layout.names}
-    exported = "annotations" in names or {"annotation_id", "annotator"} <= names
+    layout = source.layout
+    exported = any(all(map(layout.spelt, names)) for names in _SIGNS_OF_EXPORT)
     with store.writing():
         if not rows.count(store):
             raise InputError("The workspace has no rows. Start with `cutline import FILE`.")
@@ -104,6 +105,9 @@ def _answered_rows(
         chunk = next(source.identified([source.chunk(page)]))
         ids, responses = chunk.ids, chunk.responses
     known = rows.numbers_of(store, ids)
+    if len(known) < len(ids):  # pandas writes 7 as 7.0 in a column that has a blank.
+        ids = [id_ if id_ in known else id_.removesuffix(".0") for id_ in ids]
+        known = rows.numbers_of(store, ids)
     stored = {r.id: r.response for r in rows.stream(store, [*known.values()])} if responses else {}
     for position, id_ in enumerate(ids):
         if not answers[position]:
@@ -132,7 +136,7 @@ def _label_column(source: Source) -> str | Field:
 def _export(store: Store, source: Source, id_: str | None) -> _Read:
     """An export's own `id` is the task's, which says nothing about the row."""
     layout = source.layout
-    own_key = next((name for name in _KEYS if name in layout.names), None)
+    own_key = next(filter(None, map(layout.spelt, _KEYS)), None)
     key = own_key or (layout.fields["id"] if id_ else None)
     if not key:
         what = f"tasks without a {KEY}, so Cutline did not make them"
@@ -167,19 +171,19 @@ def _task_answers(source: Source, key: str | Field) -> list[Said]:
 
 def _flat_answers(source: Source, key: str | Field) -> list[Said]:
     """CSV and JSON_MIN have a record for each annotation. A person's latest verdict stands."""
-    label = source.layout.label or "verdict"
+    label, spelt, user = _label_column(source), source.layout.spelt, local_user()
 
     def annotations() -> Iterator[Said]:
         for page in source.pages:
-            seconds = source.read(page, "lead_time", values.scores)
+            seconds = source.read(page, spelt("lead_time"), values.scores)
             yield from map(
                 Said,
                 source.read(page, key, values.names),
-                source.read(page, "annotator", values.names),
+                [who or user for who in source.read(page, spelt("annotator"), values.names)],
                 source.read(page, label, values.labels),
-                map(moment, source.read(page, "updated_at", values.texts)),
+                map(moment, source.read(page, spelt("updated_at"), values.texts)),
                 [None if np.isnan(time) else time for time in seconds.tolist()],
-                source.read(page, "comment", values.texts),
+                source.read(page, spelt("comment"), values.texts),
             )
 
     oldest_first = sorted(annotations(), key=lambda said: (said.answer is not None, said.at))

@@ -45,9 +45,9 @@ class Layout:
         for field in (*self.tool.fields.values(), *self.tool.others):
             if name == name_of(field):
                 return field
-        if known := self._spelt(name):
+        if known := self.spelt(name):
             return known
-        if all(several := [self._spelt(part) for part in name.split(",")]):
+        if all(several := [self.spelt(part) for part in name.split(",")]):
             return _side_by_side(several)
         if all(dig(record, name) is ABSENT for record in self._records):
             if self.origin.header:
@@ -79,7 +79,7 @@ class Layout:
     def missing(self) -> list[str]:
         return [role for role in ("response", "reference") if role not in self.fields]
 
-    def _spelt(self, name: str) -> str:
+    def spelt(self, name: str) -> str:
         """A column's name as the file spells it, or blank if it has none such."""
         alike = [known for known in self.names if known == name] or [
             known for known in self.names if plain(known) == plain(name)
@@ -93,7 +93,7 @@ class Layout:
             return self.tool.fields[role]
         taken = {*map(name_of, (self.label, *self.scores.values(), *self.fields.values()))}
         free = [name for name in self.names if name not in taken]
-        found = [self._spelt(name) for name in usual(role, free)]
+        found = [self.spelt(name) for name in usual(role, free)]
         if role == "reference" and (numbered := _numbered(free, found)):
             return _side_by_side(numbered)
         if role in ("reference", "response") and len(found) > 1:

@@ -1,12 +1,26 @@
 """Limits on input, which bound the memory and time that a damaged or hostile file can take."""
 
+from itertools import chain
+from typing import Any
+
 FIELD_CHARACTERS = 4_000_000
 RECORD_BYTES = 16 * 2**20
 EXPANSION = 250
 """How many times its own size a compressed file may unpack to, once past `FREE_BYTES`."""
 FREE_BYTES = 32 * 2**20
+NESTING = 200
+"""The same as jiter's own limit."""
 
-TOO_DEEP = "it is nested past the limit of 200 levels"
+TOO_DEEP = f"it is nested past the limit of {NESTING} levels"
+
+
+def check_nesting(value: Any) -> Any:
+    level = [value]
+    for _ in range(NESTING + 1):
+        inside = (v.values() if type(v) is dict else v for v in level if type(v) in (dict, list))
+        if not (level := list(chain.from_iterable(inside))):
+            return value
+    raise ValueError(TOO_DEEP)
 
 
 class Meter:

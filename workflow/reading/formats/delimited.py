@@ -21,6 +21,8 @@ def read(stream: Stream, recognises: Recognises) -> Table | None:
     headers = {s: grid.find_header(_first_rows(stream.opening, s), recognises) for s in _SEPARATORS}
     separator = max(headers, key=lambda candidate: headers[candidate].merit)
     header = headers[separator]
+    if separator == "|" and header.cells[0] == header.cells[-1] == "":
+        raise ValueError("it is a Markdown table; save it as CSV")
     padded = all(cell.startswith(" ") for cell in header.cells[1:])
     rows = csv.reader(stream.text(), delimiter=separator, skipinitialspace=padded, strict=True)
     return grid.table("TSV" if separator == "\t" else "CSV", _explained(rows), header, stream.meter)
@@ -43,3 +45,5 @@ def _explained(rows: Iterable[list[str]]) -> Iterator[list[str]]:
             f"its quotes do not pair up ({error}); unless the file was cut short, put quotes "
             "around the text and double its own",
         ) from error
+    except ValueError as error:
+        raise PlacedError(number, error) from error

@@ -18,8 +18,9 @@ class Header(NamedTuple):
 
     number: int
     cells: list[str]
+    width: int
     recognised: int
-    """How many of its names are those of useful columns."""
+    """How many of its names are those of useful columns. One alone counts as none."""
     rows_as_wide: int
 
     @property
@@ -32,12 +33,16 @@ def find_header(rows: Iterable[Cells], recognises: Recognises) -> Header:
     first = [list(map(str, row)) for row in islice(rows, _SEARCHED_ROWS)]
     widths = [sum(bool(cell.strip()) for cell in row) for row in first]
     shared = Counter(width for width in widths if width > 1)
-    best = Header(0, [], 0, -1)
+    best = Header(0, [], 0, 0, -1)
     for number, (row, width) in enumerate(zip(first, widths, strict=True), 1):
-        if (recognised := len(set(filter(recognises, row)))) > 1:
-            return Header(number, row, recognised, shared[width])
-        if width and shared[width] > best.rows_as_wide:
-            best = Header(number, row, 0, shared[width])
+        named = len(set(filter(recognises, row)))
+        header = Header(number, row, width, named if named > 1 else 0, shared[width])
+        if best.recognised:  # A title may use such words too, but it is narrower than the table.
+            better = named > best.recognised and width > best.width
+        else:
+            better = width > 0 and header.merit > best.merit
+        if better:
+            best = header
     return best
 
 
