@@ -1,6 +1,7 @@
 """Scoring beside sentence-transformers and LlamaIndex, each side as a whole process.
 
-The peers run under the interpreter that CUTLINE_PEERS names, or in an environment built here.
+The peers run under the interpreter that CUTLINE_PEERS names, or else in an environment built here,
+which takes minutes and gigabytes. It needs the packages in `PEER_PACKAGES`.
 """
 
 import json
@@ -22,30 +23,27 @@ from .figure import CUTLINE, POOLS, Figure, run
 ROWS, HUGE = 2000, 1_000_000
 SERVED = "openai:text-embedding-3-small"
 PEERS = Path(__file__).with_name("scoring_peers.py")
-LLAMA_INDEX_WORKERS = (2, 8)  # Its default, and as many as Cutline uses.
+PEER_PACKAGES = ("sentence-transformers", "llama-index-core", "llama-index-embeddings-openai")
+WORKERS = 8  # As many as Cutline uses. LlamaIndex's default is 2.
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
     python = os.environ.get("CUTLINE_PEERS") or _install_peers(scratch / "peers")
-    data = scratch / "rows.jsonl"
-    with (POOLS / "evouna_nq.jsonl").open(encoding="utf-8") as pool:
-        data.write_text("".join(islice(pool, ROWS)), encoding="utf-8")
-    yield from _local(scratch, data, python)
-    yield from _served(scratch, data, python)
+    _local(_first_rows("nq301", 1, scratch), python)  # So that no download is timed.
+    for pool in ("evouna_nq", "sick"):
+        ours, theirs = _local(_first_rows(pool, ROWS, scratch), python)
+        work = f"local scoring of {ROWS:,} rows of {pool}"
+        yield Figure(work, ours, "s", "sentence-transformers", theirs)
+    yield from _served(scratch, _first_rows("evouna_nq", ROWS, scratch), python)
     yield from _huge(scratch)
 
 
-def _local(scratch: Path, data: Path, python: str) -> Iterator[Figure]:
-    warm_up = scratch / "warm-up.jsonl"  # So that neither side is timed on its download.
-    warm_up.write_text('{"reference": "a cat", "response": "a kitten"}\n')
-    output = scratch / "local.json"
-    for file in (warm_up, data):
-        workspace = _imported(file, scratch / f"local-{file.stem}.db")
-        ours = run(CUTLINE, "-w", workspace, "score", ENGLISH)
-        theirs = run(python, PEERS, "sentence-transformers", file, output)
+def _local(data: Path, python: str) -> tuple[float, float]:
+    workspace, output = _imported(data, data.with_suffix(".db")), data.with_suffix(".json")
+    ours = run(CUTLINE, "-w", workspace, "score", ENGLISH)
+    theirs = run(python, PEERS, "sentence-transformers", data, output)
     _check_equal(workspace, ENGLISH, output)
-    work = f"local scoring of {ROWS:,} rows"
-    yield Figure(work, ours.seconds, "s", "sentence-transformers", theirs.seconds)
+    return ours.seconds, theirs.seconds
 
 
 def _served(scratch: Path, data: Path, python: str) -> Iterator[Figure]:
@@ -59,11 +57,10 @@ def _served(scratch: Path, data: Path, python: str) -> Iterator[Figure]:
         before = len(server.requests)
         run(CUTLINE, "-w", workspace, "score", SERVED, "--yes", env=env)
         again = len(server.requests) - before
-        for workers in LLAMA_INDEX_WORKERS:
-            theirs = run(python, PEERS, "llama-index", data, output, str(workers), env=env)
-            _check_equal(workspace, SERVED, output)
-            work, peer = f"API scoring of {ROWS:,} rows", f"LlamaIndex, {workers} workers"
-            yield Figure(work, ours.seconds, "s", peer, theirs.seconds)
+        theirs = run(python, PEERS, "llama-index", data, output, str(WORKERS), env=env)
+    _check_equal(workspace, SERVED, output)
+    peer = f"LlamaIndex with {WORKERS} workers"
+    yield Figure(f"API scoring of {ROWS:,} rows", ours.seconds, "s", peer, theirs.seconds)
     yield Figure("scoring again", again, "requests")
 
 
@@ -80,11 +77,17 @@ def _huge(scratch: Path) -> Iterator[Figure]:
         for what, arguments in {
             "the sample by API": [SERVED],
             "every row by token F1": ["lexical:token-f1", "--all"],
-            "every row by API, 64 dimensions": [SERVED, "--all", "--dimensions=64", "--name=short"],
         }.items():
             usage = run(*command, *arguments, env=env)
             yield Figure(f"scoring {what}, {HUGE:,} rows", usage.seconds)
             yield Figure(f"peak memory, scoring {what}, {HUGE:,} rows", usage.peak_mb, "MB")
+
+
+def _first_rows(pool: str, count: int, scratch: Path) -> Path:
+    data = scratch / f"{pool}.jsonl"
+    with (POOLS / data.name).open(encoding="utf-8") as lines:
+        data.write_text("".join(islice(lines, count)), encoding="utf-8")
+    return data
 
 
 def _imported(data: Path, workspace: Path) -> Path:
@@ -101,6 +104,5 @@ def _check_equal(path: Path, model: str, theirs: Path) -> None:
 def _install_peers(folder: Path) -> str:
     run(sys.executable, "-m", "venv", folder)
     python = str(folder / "bin" / "python")
-    packages = ("sentence-transformers", "llama-index-core", "llama-index-embeddings-openai")
-    run(python, "-m", "pip", "install", *packages)
+    run(python, "-m", "pip", "install", *PEER_PACKAGES)
     return python

@@ -29,7 +29,9 @@ def llama_index(references: list[list[str]], responses: list[str], workers: str)
         response_strs=repeated, reference=[text for texts in references for text in texts]
     )
     found = iter(results["it"])
-    return [max(float(result.score) for result in islice(found, len(texts))) for texts in references]
+    return [
+        max(float(result.score) for result in islice(found, len(texts))) for texts in references
+    ]
 
 
 if __name__ == "__main__":
@@ -37,6 +39,11 @@ if __name__ == "__main__":
     with Path(data).open(encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
     given = [row["reference"] for row in rows]
-    texts = [[one] if isinstance(one, str) else one for one in given], [row["response"] for row in rows]
-    found = llama_index(*texts, *options) if peer == "llama-index" else sentence_transformers(*texts)
+    texts = (
+        [[one] if isinstance(one, str) else one for one in given],
+        [row["response"] for row in rows],
+    )
+    found = (
+        llama_index(*texts, *options) if peer == "llama-index" else sentence_transformers(*texts)
+    )
     Path(output).write_text(json.dumps(found))

@@ -9,6 +9,7 @@ import base64
 import hashlib
 import json
 import threading
+import time
 from collections.abc import Callable, Sequence
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, NamedTuple, Self
@@ -18,6 +19,8 @@ import orjson
 
 Embed = Callable[[Sequence[str]], Any]
 
+MODEL = "openai:text-embedding-3-small"
+KEY = "sk-made-up-for-these-tests"
 ERRORS: dict[str, tuple[int, dict[str, str], dict[str, str]]] = {
     "rate-limit": (429, {"message": "Slow down.", "type": "requests"}, {"Retry-After": "0.3"}),
     "long-wait": (429, {"message": "Slow down.", "type": "requests"}, {"Retry-After": "3600"}),
@@ -37,7 +40,7 @@ DAMAGE: dict[str, Callable[[list[Any]], list[Any]]] = {
     "nan": lambda vectors: [vectors[0] * np.nan, *vectors[1:]],
     "noise": lambda vectors: [vector + 1e-4 for vector in vectors],
 }
-"""Other faults: `out-of-order`, `same-index`, `stall`, `hang-up`, `html` and `redirect`."""
+"""Others: `out-of-order`, `same-index`, `no-index`, `stall`, `hang-up`, `html`, `redirect`."""
 
 
 def hashed(dimensions: int = 32, seed: int = 0) -> Embed:
@@ -63,6 +66,7 @@ class Request(NamedTuple):
     path: str
     headers: dict[str, str]
     body: dict[str, Any]
+    time: float
 
 
 class EmbeddingsServer(ThreadingHTTPServer):
@@ -106,7 +110,7 @@ class _Handler(BaseHTTPRequestHandler):
         texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
         headers = {name.lower(): value for name, value in self.headers.items()}
         with server.lock:
-            server.requests.append(Request(self.path, headers, body))
+            server.requests.append(Request(self.path, headers, body, time.monotonic()))
             fault = server.faults.pop(0) if server.faults else server.always
         server.closed.wait(None if fault == "stall" else server.delay)
         if len(texts) > server.max_inputs:
@@ -143,6 +147,8 @@ class _Handler(BaseHTTPRequestHandler):
         ]
         if fault == "out-of-order":
             data.reverse()
+        if fault == "no-index":
+            del data[0]["index"]
         tokens = sum(map(len, texts)) // 4
         usage = {"prompt_tokens": tokens, "total_tokens": tokens}
         return orjson.dumps(

@@ -1,7 +1,9 @@
 """BERT's layers as an ONNX graph, so that a model's own weights run without torch.
 
-Publishers' ONNX files are optional and vary. This graph is built from the very weights that
-sentence-transformers loads, with onnxruntime's fused operators, and takes no padding mask.
+A published ONNX file would not do: authors need not ship one, mirrors of the hub leave them out,
+and a model fine-tuned into a folder has none. This graph is built from the very weights that
+sentence-transformers loads. It is also faster than an exported one, because it uses onnxruntime's
+fused attention and has no padding to mask.
 """
 
 from collections.abc import Mapping
@@ -23,13 +25,17 @@ bert (float[texts, tokens, {hidden_size}] embedded) => (float[texts, tokens, {hi
 _LAYER = """
     seen{i} = com.microsoft.Attention <num_heads = {num_attention_heads}> (x{i}, qkv{i}_w, qkv{i}_b)
     mixed{i} = MatMul (seen{i}, mix{i}_w)
-    y{i} = com.microsoft.SkipLayerNormalization <epsilon: float = {layer_norm_eps}>
-        (mixed{i}, x{i}, mix_norm{i}_w, mix_norm{i}_b, mix{i}_b)
+    heard{i} = Add (mixed{i}, mix{i}_b)
+    first_sum{i} = Add (heard{i}, x{i})
+    y{i} = LayerNormalization <epsilon: float = {layer_norm_eps}>
+        (first_sum{i}, mix_norm{i}_w, mix_norm{i}_b)
     wide{i} = MatMul (y{i}, up{i}_w)
     active{i} = com.microsoft.BiasGelu (wide{i}, up{i}_b)
     narrow{i} = MatMul (active{i}, down{i}_w)
-    x{following} = com.microsoft.SkipLayerNormalization <epsilon: float = {layer_norm_eps}>
-        (narrow{i}, y{i}, down_norm{i}_w, down_norm{i}_b, down{i}_b)
+    change{i} = Add (narrow{i}, down{i}_b)
+    second_sum{i} = Add (change{i}, y{i})
+    x{following} = LayerNormalization <epsilon: float = {layer_norm_eps}>
+        (second_sum{i}, down_norm{i}_w, down_norm{i}_b)
 """
 _PARTS = {
     "qkv": ["attention.self.query", "attention.self.key", "attention.self.value"],

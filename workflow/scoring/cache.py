@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from ...db import settings, vectors
+from ...db import scores, settings, vectors
 from ...db.store import Store
 from .embedding import Vectors
 from .probes import same_model
@@ -33,10 +33,14 @@ class StoredVectors:
             vectors.write(self._store, self._space, texts, new)
             self.added += len(texts)
 
+    def came_from(self, source: str) -> bool:
+        """Two servers may know different models by one name."""
+        return self.stamp.get("source") == source
+
     def trusts(self, source: str) -> bool:
         """Whether this same source was probed a moment ago, as when a run is resumed."""
         recent = 0 <= time.time() - self.stamp.get("at", 0) < _TRUSTED_SECONDS
-        return recent and self.stamp.get("source") == source
+        return recent and self.came_from(source)
 
     def restamp(self, source: str, fingerprint: list[float], truncation: int | None) -> None:
         """Vectors of two models must never meet, so those of an earlier one are dropped."""
@@ -54,7 +58,8 @@ class StoredVectors:
 
 def fingerprint_of(store: Store, name: str) -> list[float]:
     """What `Scorer.probe` gave when the named model's scores were made. Empty if it has none."""
-    return list(settings.get(store, f"fingerprint:{name}", []))
+    own = any(m.name == name and m.identity["kind"] != "imported" for m in scores.models(store))
+    return list(settings.get(store, f"fingerprint:{name}", [])) if own else []
 
 
 def set_fingerprint(store: Store, name: str, fingerprint: list[float]) -> None:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 class Known(NamedTuple):
     spec: str
     about: str
-    dimensions: int | None = None
     price: float = 0.0
     """US dollars for a million tokens, at OpenAI's list price."""
 
@@ -16,14 +15,14 @@ MULTILINGUAL = "local:paraphrase-multilingual-MiniLM-L12-v2"
 LEXICAL = ("lexical:token-f1", "lexical:exact", "lexical:contains")
 
 CATALOGUE = (
-    Known(ENGLISH, "English only; runs here after a 90 MB download", 384),
-    Known(MULTILINGUAL, "50 languages; runs here after a 480 MB download", 384),
+    Known(ENGLISH, "English only; runs here after a 90 MB download"),
+    Known(MULTILINGUAL, "50 languages; runs here after a 480 MB download"),
     Known("lexical:token-f1", "the share of words in common"),
     Known("lexical:exact", "the same words in the same order"),
     Known("lexical:contains", "the reference appears in the response"),
-    Known("openai:text-embedding-3-small", "OpenAI's cheapest model", 1536, 0.02),
-    Known("openai:text-embedding-3-large", "OpenAI's strongest model", 3072, 0.13),
-    Known("openai:text-embedding-ada-002", "OpenAI's older model", 1536, 0.10),
+    Known("openai:text-embedding-3-small", "OpenAI's cheapest model", 0.02),
+    Known("openai:text-embedding-3-large", "OpenAI's strongest model", 0.13),
+    Known("openai:text-embedding-ada-002", "OpenAI's older model", 0.10),
 )
 
 

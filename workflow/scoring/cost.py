@@ -1,7 +1,5 @@
 """What embedding will cost, from the texts alone."""
 
-from collections.abc import Iterable
-
 from .catalogue import openai_model
 from .identity import Identity
 
@@ -26,11 +24,6 @@ def price_of(identity: Identity, tokens: float) -> float | None:
         return 0.0
     known = openai_model(identity["model"])
     return known.price * tokens / 1e6 if known else None
-
-
-def estimate(identity: Identity, texts: Iterable[str]) -> float | None:
-    prefix = identity.get("prefix", "")
-    return price_of(identity, sum(tokens_in(prefix + text) for text in set(texts)))
 
 
 def dollars(cost: float | None) -> str:

@@ -2,7 +2,6 @@
 
 import queue
 import threading
-import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol, TypeVar
 
@@ -32,7 +31,7 @@ class Embedder(Protocol):
 
 
 def in_parallel(
-    work: Callable[[_Job, threading.Event], None],
+    work: Callable[[_Job, threading.Event], object],
     jobs: Iterable[_Job],
     workers: int,
     tick: Tick,
@@ -46,31 +45,36 @@ def in_parallel(
     for job in jobs:
         waiting.put(job)
     stop = threading.Event()
+    ended = threading.Condition()  # Ctrl-C inside `Thread.join` marks a live thread as ended.
+    running = min(workers, waiting.qsize())
     failures: list[Exception] = []
 
     def serve() -> None:
-        while not stop.is_set():
-            try:
+        nonlocal running
+        try:
+            while not stop.is_set():
                 work(waiting.get_nowait(), stop)
-            except queue.Empty:
-                return
-            except Exception as failure:
-                failures.append(failure)
-                stop.set()
+        except queue.Empty:
+            pass
+        except Exception as failure:
+            failures.append(failure)
+            stop.set()
+        finally:
+            with ended:
+                running -= 1
+                ended.notify()
 
-    count = min(workers, waiting.qsize())
-    threads = [threading.Thread(target=serve, daemon=True) for _ in range(count)]
+    def finished(seconds: float) -> bool:
+        with ended:
+            return ended.wait_for(lambda: not running, seconds)
+
     try:
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            while thread.is_alive() and not stop.is_set():
-                thread.join(_TICK_SECONDS)
-                tick()
+        for _ in range(running):
+            threading.Thread(target=serve, daemon=True).start()
+        while not (finished(_TICK_SECONDS) or stop.is_set()):
+            tick()
     finally:
         stop.set()
-        deadline = time.monotonic() + _GRACE_SECONDS
-        for thread in filter(threading.Thread.is_alive, threads):
-            thread.join(deadline - time.monotonic())
+        finished(_GRACE_SECONDS)
     if failures:
         raise failures[0]

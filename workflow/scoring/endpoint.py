@@ -5,6 +5,8 @@ to OpenAI if that is unset, and Azure's to AZURE_OPENAI_ENDPOINT. Any other addr
 redirects are not followed. No workspace or thresholds file holds an address.
 """
 
+import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import environ
 from typing import TYPE_CHECKING, Any
@@ -18,7 +20,8 @@ if TYPE_CHECKING:
 
 _OPENAI = "https://api.openai.com/v1"
 _AZURE_VERSION = "2024-10-21"
-_SDK_HEADERS = ("host", "accept", "content-", "user-agent", "x-stainless-")
+_PLAIN = ("host", "accept", "connection", "content-", "user-agent", "x-stainless-")
+"""How the names of headers that hold no secret begin."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,16 @@ class Endpoint:
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
+    @property
+    def digest(self) -> str:
+        """Tells one server from another in a workspace, which must not hold the address."""
+        return hashlib.sha256(str(self).encode()).hexdigest()[:16]
+
     def client(self) -> "OpenAI":
         import openai
 
-        hooks = [] if self.configured and self.key else [self._strip]
-        http = openai.DefaultHttpx2Client(follow_redirects=False, event_hooks={"request": hooks})
+        hooks = {"request": [self._strip]}
+        http = openai.DefaultHttpx2Client(follow_redirects=False, event_hooks=hooks)
         shared: dict[str, Any] = {"http_client": http, "max_retries": 0}
         if self.variable == "OPENAI_API_KEY":
             return openai.OpenAI(base_url=self.url, api_key=self.key or "none", **shared)
@@ -55,18 +63,21 @@ class Endpoint:
         version = _setting("OPENAI_API_VERSION") or _AZURE_VERSION
         return openai.AzureOpenAI(azure_endpoint=self.url, api_version=version, **shared)
 
-    def redacted(self, text: str) -> str:
-        """Servers quote the key that they refuse."""
-        for secret in filter(None, (self.key, urlsplit(self.url).password)):
+    def redacted(self, text: str, sent: Mapping[str, str]) -> str:
+        """Servers quote the credentials that they refuse."""
+        headers = [sent[name].rpartition(" ")[2] for name in sent if not name.startswith(_PLAIN)]
+        for secret in filter(None, (self.key, urlsplit(self.url).password, *headers)):
             text = text.replace(secret, "[key]")
         return text
 
     def _strip(self, request: Any) -> None:
-        """The SDK adds headers from the environment, which were not meant for another address."""
+        """The SDK adds headers from OPENAI_ variables, which were meant for OPENAI_BASE_URL."""
         if request.headers.get("authorization") == "Bearer none":
             del request.headers["authorization"]
-        if not self.configured:
-            for name in [name for name in request.headers if not name.startswith(_SDK_HEADERS)]:
+        if self.configured and self.variable == "OPENAI_API_KEY":
+            return
+        for name, value in list(request.headers.items()):
+            if not (name.startswith(_PLAIN) or (self.key and value.endswith(self.key))):
                 del request.headers[name]
 
 
@@ -83,7 +94,7 @@ def endpoint_for(identity: Identity, base_url: str | None) -> Endpoint:
     if identity.get("server") == "compatible" and not (configured or base_url):
         raise InputError(
             f"{model} was scored on a server other than OpenAI's. "
-            "Set OPENAI_BASE_URL to that server's address."
+            "Set OPENAI_BASE_URL to its address, or give `cutline score` that --base-url."
         )
     url, key = _address(configured or _OPENAI), _key("OPENAI_API_KEY")
     if url == _OPENAI and not key:

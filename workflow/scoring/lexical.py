@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 PREPROCESSING = "nfkc-casefold-words-1"
 """Names what `tokens` does, in a model's identity. Change it whenever a score would change."""
@@ -30,7 +30,7 @@ def tokens(text: str) -> list[str]:
 
 def token_f1(reference: str, response: str) -> float:
     """The harmonic mean of the share of each text's words that the other has."""
-    wanted, given = _words(reference), _words(response)
+    wanted, given = _words(reference, response)
     if set(wanted).isdisjoint(given):
         return 0.0
     return 2 * (Counter(wanted) & Counter(given)).total() / (len(wanted) + len(given))
@@ -38,14 +38,14 @@ def token_f1(reference: str, response: str) -> float:
 
 def exact(reference: str, response: str) -> float:
     """1 if the texts have the same words in the same order, else 0."""
-    wanted = _words(reference)
-    return float(bool(wanted) and wanted == _words(response))
+    wanted, given = _words(reference, response)
+    return float(bool(wanted) and wanted == given)
 
 
 def contains(reference: str, response: str) -> float:
     """1 if the response has the reference's words in an unbroken run, else 0."""
-    wanted = _words(reference)
-    return float(bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(_words(response))} ")
+    wanted, given = _words(reference, response)
+    return float(bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(given)} ")
 
 
 MEASURES: dict[str, Callable[[str, str], float]] = {
@@ -55,10 +55,14 @@ MEASURES: dict[str, Callable[[str, str], float]] = {
 }
 
 
-def _words(text: str) -> list[str]:
-    """Tokens less English articles. A last one stays: "vitamin A" and "Nghệ An" need theirs."""
-    found = tokens(text)
-    return [word for word in found[:-1] if word not in _ARTICLES] + found[-1:]
+_recent_tokens = lru_cache(maxsize=4)(tokens)  # A response meets each of its references in turn.
+
+
+def _words(reference: str, response: str) -> tuple[list[str], list[str]]:
+    """Tokens less English articles. What ends a text is no article: "vitamin A", "Nghệ An"."""
+    wanted, given = _recent_tokens(reference), _recent_tokens(response)
+    articles = _ARTICLES.difference(wanted[-1:], given[-1:])
+    return [w for w in wanted if w not in articles], [w for w in given if w not in articles]
 
 
 @cache
@@ -66,6 +70,4 @@ def _token() -> re.Pattern[str]:
     # `\w` leaves out combining marks, which would cut Hindi or Arabic words into pieces.
     marks = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
     letter = rf"[^\W_{_UNSPACED}]"
-    return re.compile(
-        rf"{_SIGNED}|(?=\w)[{_UNSPACED}][{marks}]*|{letter}+(?:[{marks}]+{letter}*)*"
-    )
+    return re.compile(rf"{_SIGNED}|(?=\w)[{_UNSPACED}][{marks}]*|{letter}+(?:[{marks}]+{letter}*)*")

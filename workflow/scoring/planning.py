@@ -1,8 +1,9 @@
 """What scoring would do and cost, worked out without loading a model or making a request."""
 
+import re
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
@@ -15,12 +16,14 @@ from ...errors import InputError
 from ..pool import Bools, Ints
 from ..subsample import subsample
 from . import catalogue, cost
+from .cache import StoredVectors
 from .endpoint import Access, endpoint_for
 from .identity import identity_of, space
 from .scorers import Pair, texts_of
 
 _LANGUAGE_ROWS = 200
 _PAGE_ROWS = 2000
+_WANTS_PREFIX = re.compile(r"\be5-(small|base|large)")
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,14 @@ class ModelPlan:
     numbers: Ints = field(repr=False)
     """The rows to score."""
     texts: int = 0
-    """How many distinct texts have no cached vector."""
+    """How many distinct texts have to be embedded, at most."""
     tokens: int = 0
     left: int = 0
     """Rows of a huge file that stay unscored, because the estimates do not need them."""
+    source: str = ""
+    """Stands for the server, if there is one."""
+    counts_on_cache: bool = False
+    """Whether `texts` leaves out cached ones."""
 
     @property
     def name(self) -> str:
@@ -118,13 +125,11 @@ def plan(
     plans = []
     for spec in dict.fromkeys(models or _defaults(store, known, wanted, notes)):
         model = _model(spec, name or spec, known, dimensions, prefix, base_url)
-        scored = np.isfinite(scores.read(store, model.name))[:size]
-        again = refresh and model.identity["kind"] != "lexical"
-        numbers = np.flatnonzero(wanted | scored if again else wanted & ~scored)
-        texts, tokens = _uncached(store, model, numbers, again)
-        plans.append(ModelPlan(model, numbers, texts, tokens, int(np.sum(~wanted & ~scored))))
-        if plans[-1].paid:
+        plans.append(part := _plan_model(store, model, wanted, base_url, refresh))
+        if part.paid:
             notes.append(f"{model.name} sends texts to {endpoint_for(model.identity, base_url)}.")
+        if model.name not in known and not prefix and _WANTS_PREFIX.search(model.identity["model"]):
+            notes.append(f"{model.name} was trained with a prefix: consider --prefix 'query: '.")
     return ScoringPlan(tuple(plans), tuple(notes), Access(base_url, timeout), refresh)
 
 
@@ -183,17 +188,33 @@ def _model(
     return stored or Model(name, identity)
 
 
-def _uncached(store: Store, model: Model, numbers: Ints, again: bool) -> tuple[int, int]:
-    """Distinct texts and their tokens. Hashes stand in for the texts, of which there may be GBs."""
-    if model.identity["kind"] == "lexical":
-        return 0, 0
-    hashes, tokens = array("q"), array("i")
-    remaining, prefix = pairs(store, numbers), model.identity["prefix"]
+def _plan_model(
+    store: Store, model: Model, wanted: Bools, base_url: str | None, refresh: bool
+) -> ModelPlan:
+    lexical = model.identity["kind"] == "lexical"
+    scored = np.isfinite(scores.read(store, model.name))[: len(wanted)]
+    numbers = np.flatnonzero(wanted | scored if refresh and not lexical else wanted & ~scored)
+    part = ModelPlan(model, numbers, left=int(np.sum(~wanted & ~scored)))
+    if lexical or not part.rows:
+        return part
+    source = endpoint_for(model.identity, base_url).digest if cost.is_paid(model.identity) else ""
+    # Vectors of doubtful origin are kept if the probes agree, but the estimate cannot know.
+    sure = not refresh and StoredVectors(store, space(model.identity)).came_from(source)
+    texts, tokens, cached = _count_texts(store, model, numbers, sure)
+    return replace(part, texts=texts, tokens=tokens, source=source, counts_on_cache=cached)
+
+
+def _count_texts(
+    store: Store, model: Model, numbers: Ints, use_cache: bool
+) -> tuple[int, int, bool]:
+    """Distinct texts to embed, their tokens, and whether the cache has spared any."""
+    hashes, tokens = array("q"), array("i")  # Not the texts, of which there may be gigabytes.
+    remaining, prefix, cached = pairs(store, numbers), model.identity["prefix"], False
     while page := list(islice(remaining, _PAGE_ROWS)):
         texts = {text for pair in page for text in texts_of(pair)}
-        if not again:
-            texts -= vectors.known(store, space(model.identity), list(texts))
+        if use_cache and (known := vectors.known(store, space(model.identity), list(texts))):
+            texts, cached = texts - known, True
         hashes.extend(map(hash, texts))
         tokens.extend(cost.tokens_in(prefix + text) for text in texts)
     _, first = np.unique(hashes, return_index=True)
-    return len(first), int(np.asarray(tokens)[first].sum())
+    return len(first), int(np.asarray(tokens)[first].sum()), cached

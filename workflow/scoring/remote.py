@@ -43,6 +43,7 @@ class RemoteModel:
         self._known = openai_model(model) is not None
         self._inputs = _OPENAI_INPUTS if self._known else _OTHER_INPUTS
         self._paused_until = 0.0
+        self._last_answer = 0.0
 
     def embed(self, texts: Sequence[str], keep: Keep, tick: Tick) -> None:
         def work(batch: Sequence[str], stop: threading.Event) -> None:
@@ -79,7 +80,9 @@ class RemoteModel:
     def _request(self, texts: Sequence[str], stop: threading.Event) -> Vectors:
         """The SDK's own retries would repeat a request that has no credit or cannot fit."""
         failures = stalls = 0
+        refused = time.monotonic()
         while not stop.wait(max(self._paused_until - time.monotonic(), 0)):
+            asked = time.monotonic()
             try:
                 reply = self._create(
                     model=self._model,
@@ -88,21 +91,28 @@ class RemoteModel:
                     encoding_format="base64" if self._known else "float",
                     timeout=self._timeout,
                 )
-                return self._vectors(reply.content, len(texts))
             except openai.APITimeoutError:
-                if (stalls := stalls + 1) > 1:
+                # A server that answered another worker meanwhile is only busy.
+                stalls += self._last_answer < asked
+                if stalls > 1:
                     raise self._error(
                         f"gave no answer in {self._timeout:g} s", "Try again, or raise --timeout"
                     ) from None
+                continue
             except openai.APIConnectionError:
                 if failures >= _RETRIES:
                     raise self._error("cannot be reached", "Check that it is running") from None
                 self._pause(failures, {})
             except openai.APIStatusError as error:
+                if error.status_code == 429 and self._last_answer > refused:
+                    failures = 0  # Others are getting through, so this one's turn will come.
                 if final := self._final(error, failures):
                     raise final from None
                 self._pause(failures, error.response.headers)
-            failures += 1
+            else:
+                self._last_answer = time.monotonic()
+                return self._vectors(reply.content, len(texts))
+            failures, refused = failures + 1, time.monotonic()
         raise self._error("was no longer needed", "Run this again")
 
     def _pause(self, failures: int, headers: Mapping[str, str]) -> None:
@@ -118,7 +128,8 @@ class RemoteModel:
         """What to report, unless the request is worth repeating."""
         status, endpoint = error.status_code, self._endpoint
         said = error.body.get("message", "") if isinstance(error.body, dict) else error.body or ""
-        said = " ".join(endpoint.redacted(str(said)).split())[:200].rstrip(".")
+        said = endpoint.redacted(str(said), error.request.headers)
+        said = " ".join(said.split())[:200].rstrip(".")
         answered = f"answered {status}" + (f" ({said})" if said and said[0] != "<" else "")
         if status == 402 or _NO_CREDIT.search(f"{error.type} {error.code}"):
             return self._error(
@@ -142,14 +153,16 @@ class RemoteModel:
 
     def _vectors(self, content: bytes, count: int) -> Vectors:
         try:
-            items = sorted(orjson.loads(content)["data"], key=lambda item: item["index"])
-            vectors = [_vector(item["embedding"]) for item in items]
-        except (ValueError, TypeError, LookupError):
+            items = orjson.loads(content)["data"]
+            # Some servers leave out an index of 0, or all of them.
+            numbers = [item.get("index", place) for place, item in enumerate(items)]
+            vectors = [_vector(items[place]["embedding"]) for place in np.argsort(numbers)]
+        except (ValueError, TypeError, LookupError, AttributeError):
             problem = "something other than valid embeddings"
         else:
             if len(items) != count:
                 problem = f"{len(items)} vectors for {count} texts"
-            elif [item["index"] for item in items] != list(range(count)):
+            elif sorted(numbers) != list(range(count)):
                 problem = "vectors that are wrongly numbered"
             elif len({vector.shape for vector in vectors}) > 1 or vectors[0].ndim != 1:
                 problem = "vectors of different lengths"

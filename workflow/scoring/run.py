@@ -1,21 +1,22 @@
 """Scoring a workspace. Vectors are stored as they arrive, and a model's scores all at once."""
 
 import hashlib
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock, Timeout
 
 from ...db import scores
-from ...db.records import Model
 from ...db.store import Store
 from ...errors import InputError
 from ..progress import Progress, silent
 from .cache import StoredVectors, fingerprint_of, set_fingerprint
-from .cost import is_paid
-from .embedding import Tick
-from .endpoint import endpoint_for
+from .embedding import Tick, in_parallel
 from .identity import space
 from .planning import ModelPlan, ScoringPlan, pairs, plan
 from .probes import same_model
@@ -60,9 +61,25 @@ def run(store: Store, plan: ScoringPlan, yes: bool = False, progress: Progress =
     if plan.paid and not yes:
         offers = " ".join(part.sentence for part in plan.models if part.paid)
         raise InputError(f"{offers} Nothing was sent; accept the cost with --yes.")
-    return Scored(
-        {part.name: _score(store, part, plan, progress) for part in plan.models}, plan.notes
-    )
+    with _turn_to_pay(store, progress) if plan.paid else nullcontext():
+        done = {part.name: _score(store, part, plan, progress) for part in plan.models}
+    return Scored(done, plan.notes)
+
+
+@contextmanager
+def _turn_to_pay(store: Store, progress: Progress) -> Iterator[None]:
+    """A second command waits for the first, and then finds its vectors in the cache."""
+    name = hashlib.sha256(bytes(store.path.resolve())).hexdigest()[:32]
+    lock = FileLock(Path(tempfile.gettempdir(), f"cutline-{name}.lock"))
+    while True:
+        with suppress(Timeout):
+            lock.acquire(timeout=0.2)
+            break
+        progress("Waiting for another command to finish scoring", 0, None)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _score(store: Store, part: ModelPlan, plan: ScoringPlan, progress: Progress) -> ModelScored:
@@ -81,12 +98,13 @@ def _score(store: Store, part: ModelPlan, plan: ScoringPlan, progress: Progress)
         done, total = (cache.added, part.texts) if part.texts else (read, part.rows)
         progress(f"Scoring with {model.name}", min(done, total), total)
 
+    def preparing() -> None:
+        progress(f"Preparing {model.name}", 0, None)
+
     scorer = scorer_for(model.identity, plan.access, cache)
     if isinstance(scorer, EmbeddingScorer):
-        progress(f"Preparing {model.name}", 0, None)
-        _identify(
-            store, part, plan, scorer, cache, lambda: progress(f"Preparing {model.name}", 0, None)
-        )
+        preparing()
+        _identify(store, part, plan.refresh, scorer, cache, preparing)
     values = scorer.score(counted(), tick)
     with store.writing():
         if plan.refresh and scorer.identity != model.identity:
@@ -101,37 +119,29 @@ def _score(store: Store, part: ModelPlan, plan: ScoringPlan, progress: Progress)
 def _identify(
     store: Store,
     part: ModelPlan,
-    plan: ScoringPlan,
+    refresh: bool,
     scorer: EmbeddingScorer,
     cache: StoredVectors,
     tick: Tick,
 ) -> None:
     """Make sure that one model is behind the old scores, the cached vectors and the new ones."""
-    began = part.model.identity["dimensions"] and not plan.refresh
-    earlier = (
-        fingerprint_of(store, part.name) if began and part.model in scores.models(store) else []
-    )
+    expected = [] if refresh else fingerprint_of(store, part.name)
+    if not expected and part.counts_on_cache:
+        expected = cache.stamp.get("fingerprint", [])
 
     def check(fingerprint: list[float]) -> None:
-        if earlier and not same_model(earlier, fingerprint):
+        if expected and not same_model(expected, fingerprint):
             raise InputError(
-                f"The model behind {part.name} has changed since it scored this workspace. "
-                f"Score every row anew with `cutline score {part.name} --refresh`."
+                f"The model behind {part.name} has changed since it was used in this workspace. "
+                "Add --refresh to score every row anew."
             )
 
-    if part.texts:
-        source = _source(part.model, plan)
-        if plan.refresh or not cache.trusts(source):
-            fingerprint = scorer.probe(tick)
-            check(fingerprint)
-            cache.restamp(source, fingerprint, scorer.model.truncation)
+    if part.texts and (refresh or not cache.trusts(part.source)):
+        # Loading may mean a download, which the user must be able to cancel.
+        in_parallel(lambda each, _: each.model, [scorer], 1, tick)
+        check(fingerprint := scorer.probe(tick))
+        cache.restamp(part.source, fingerprint, scorer.model.truncation)
     if cache.stamp:
         check(cache.stamp["fingerprint"])
         dimensions, truncation = cache.stamp["fingerprint"][0], cache.stamp["truncation"]
         scorer.identity.update(dimensions=dimensions, truncation=truncation)
-
-
-def _source(model: Model, plan: ScoringPlan) -> str:
-    """Stands for the server, whose address is kept out of the workspace."""
-    address = endpoint_for(model.identity, plan.access.base_url) if is_paid(model.identity) else ""
-    return hashlib.sha256(str(address).encode()).hexdigest()[:16]

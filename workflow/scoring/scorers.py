@@ -60,7 +60,7 @@ class Scorer(ABC):
         page: list[tuple[list[str], str]] = []
         texts = characters = 0
         for given, response in pairs:
-            references = _filled(given)
+            references, response = _filled(given), _whole(response)
             page.append((references, response))
             texts += len(references) + 1
             characters += sum(map(len, references)) + len(response)
@@ -90,6 +90,7 @@ class EmbeddingScorer(Scorer):
     def __init__(self, identity: Identity, access: Access, cache: Cache) -> None:
         super().__init__(identity)
         self._access, self._cache = access, cache
+        self._asked: int | None = identity["dimensions"] if identity.get("shortened") else None
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """The vectors as they are scored: of the prefix and each text, and not normalised."""
@@ -98,27 +99,29 @@ class EmbeddingScorer(Scorer):
 
     def probe(self, tick: Tick = lambda: None) -> list[float]:
         found: dict[str, Vectors] = {}
-        asked = self.identity["dimensions"] if self.identity.get("shortened") else None
-        self._embed(probes.PROBES, asked, lambda *new: found.update(zip(*new, strict=True)), tick)
+
+        def keep(some: Sequence[str], vectors: Vectors) -> None:
+            found.update(zip(some, vectors, strict=True))
+
+        self._embed(probes.PROBES, self._asked, keep, tick)
         self._check_length(len(found[text]) for text in probes.PROBES)
         return probes.fingerprint(np.stack([found[text] for text in probes.PROBES]))
 
     @cached_property
     def model(self) -> Embedder:
         kind, name = self.identity["kind"], self.identity["model"]
-        dimensions = self.identity["dimensions"] if self.identity.get("shortened") else None
         if kind == "local":
             from .local import LocalModel
 
-            return LocalModel(name, dimensions)
+            return LocalModel(name, self._asked)
         if kind == "st":
             from .st import SentenceTransformersModel
 
-            return SentenceTransformersModel(name, dimensions)
+            return SentenceTransformersModel(name, self._asked)
         endpoint = endpoint_for(self.identity, self._access.base_url)
         from .remote import RemoteModel
 
-        return RemoteModel(endpoint, name, dimensions, self._access.timeout)
+        return RemoteModel(endpoint, name, self._asked, self._access.timeout)
 
     def _measure(self, texts: list[str], tick: Tick) -> Callable[[str, str], float]:
         vectors = self._vectors(texts, tick)
@@ -143,8 +146,10 @@ class EmbeddingScorer(Scorer):
         def checked(some: Sequence[str], vectors: Vectors) -> None:
             if length and vectors.shape[1] != length:
                 raise self._unusable(f"of {vectors.shape[1]} dimensions instead of {length}")
-            if not (np.isfinite(vectors).all() and vectors.any(axis=1).all()):
-                raise self._unusable("that are zero or not numbers")
+            usable = np.isfinite(vectors).all(axis=1) & vectors.any(axis=1)
+            if not usable.all():
+                example = some[int(usable.argmin())][:40]
+                raise self._unusable(f"that are zero or not numbers, as for {example!r}")
             keep([text.removeprefix(prefix) for text in some], vectors)
 
         self.model.embed([prefix + text for text in texts], checked, tick)
@@ -185,10 +190,8 @@ def scorer_for(
         raise InputError("These scores came ready in a file, so Cutline cannot compute new ones.")
     preprocessing = identity.get("preprocessing")
     if isinstance(model, str):
-        if (kind, preprocessing) == (
-            "lexical",
-            lexical.PREPROCESSING,
-        ) and model in lexical.MEASURES:
+        known = model in lexical.MEASURES and preprocessing == lexical.PREPROCESSING
+        if kind == "lexical" and known:
             return LexicalScorer(identity)
         if kind in ("local", "st", "openai") and preprocessing == "none":
             return EmbeddingScorer(identity, access or Access(), cache or _Recent())
@@ -205,11 +208,13 @@ def texts_of(pair: Pair) -> list[str]:
 
 
 def _filled(references: str | Sequence[str]) -> list[str]:
-    return [
-        text
-        for text in ([references] if isinstance(references, str) else references)
-        if text.strip()
-    ]
+    texts = map(_whole, [references] if isinstance(references, str) else references)
+    return [text for text in texts if text.strip()]
+
+
+def _whole(text: str) -> str:
+    """Less the half of an emoji that a cut-off response may end in, which no model can read."""
+    return text if text.isascii() else text.encode(errors="ignore").decode()
 
 
 def _cosine(one: Vectors, other: Vectors) -> float:

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from ...errors import InputError
 from .embedding import Keep, Tick
-from .hub import explained
+from .hub import ModelFiles, explained
 
 _CHUNK = 256
 
@@ -16,11 +16,14 @@ class SentenceTransformersModel:
             package = import_module("sentence_transformers")
         except ImportError as error:
             raise InputError(
-                f"st:{model} needs `pip install sentence-transformers` in Cutline's environment. "
-                f"A BERT model runs without it, as local:{model}."
+                f"st:{model} needs the extra `st`: run `pip install sentence-transformers` in "
+                f"Cutline's environment. A BERT model runs without it, as local:{model}."
             ) from error
+        offline = ModelFiles(model).folder is not None
         with explained(model):
-            self._model = package.SentenceTransformer(model, truncate_dim=dimensions)
+            self._model = package.SentenceTransformer(
+                model, truncate_dim=dimensions, local_files_only=offline
+            )
         limit = self._model.max_seq_length
         self.truncation = limit if isinstance(limit, int) else None
         self.cut = 0
