@@ -1,59 +1,88 @@
-"""Exact tests that the rate of hits among independent trials is above a target."""
+"""Exact tests that the rate of hits among independent trials is above a target.
 
+A sequential test is a boundary: it passes as soon as there are `needed[m]` hits beside `m`
+misses. `needed` never falls, so more hits or fewer misses cannot undo a pass.
+"""
+
+import math
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..pool import Floats, Ints
+from ..pool import Floats
 
-LOOKS = 25 * 2 ** np.arange(8)
-"""The sample sizes at which a fixed-size test is repeated, each with an equal share of risk."""
+_MISSES = np.arange(200)
+"""No boundary passes with more misses than these."""
+_MAX_HITS = 20_000
+_PACES = {0.25: 0.12, 1: 0.8, 5: 0.08}
+"""Parts of the risk by multiple of the pace: some for clean runs, and some for very long ones."""
+K = dict(pw=3, slow=0.1, pace=78, rpace=40, start=0.04, caution=0.5, every=0.06, opt=0, peek=0, reach=1)
 
 
 @lru_cache(maxsize=256)
-def allowance(target: float, risk: float, pace: int) -> Ints:
-    """How many misses may be among the first 0, 1, 2... trials for the test to pass, or -1.
+def boundary(target: float, risk: float, pace: float) -> Floats:
+    """At a rate of `target` or less, the chance of ever reaching this boundary is at most `risk`.
 
-    At a rate of `target` or less, the chance of ever passing is at most `risk`. The chance of
-    every path is tracked, so all of the risk is used: half of it within about `pace` trials.
+    Each number of misses gets a part of the risk, about half of it within `pace` trials. Only
+    paths that have not passed yet are charged, which needs about half the trials of a bound on
+    a martingale. A smaller risk gives a boundary that is nowhere lower.
     """
-    pace = min(max(pace, round(3 / (1 - target))), 1000)
-    allowed = np.full(15 * pace, -1)
-    running, step = np.ones(1), np.array([target, 1 - target])
-    spent, misses = 0.0, -1
-    for trials in range(1, len(allowed)):
-        # `running[i]` is the chance of not having passed, with i + 1 more misses than allowed.
-        running = np.convolve(running, step)
-        if spent + running[0] <= risk * trials**2 / (trials**2 + pace**2):
-            spent, misses, running = spent + running[0], misses + 1, running[1:]
-        allowed[trials] = misses
-    return allowed
+    needed = np.full(len(_MISSES), np.inf)
+    # `waiting[h]` is the chance of getting to h hits with this many misses, not having passed.
+    waiting = np.ones(1)
+    for misses, budget in enumerate(risk * _spending(target, pace)):
+        more = max(math.ceil(math.log(budget / waiting[-1], target)), 0)
+        if len(waiting) + more > _MAX_HITS:
+            break
+        waiting = np.append(waiting, waiting[-1] * target ** np.arange(1, more + 1))
+        needed[misses] = len(waiting) - 1
+        waiting[-1] = 0  # These paths pass here. The others go on to one more miss.
+        waiting = _after_any_hits((1 - target) * waiting, target)
+    return needed
 
 
-def nested_allowance(target: float, risk: float) -> Ints:
-    """A weaker `allowance` that never grows with the target, which may thus be an estimate."""
-    allowed = np.full(LOOKS[-1] + 1, -1)
-    for trials in LOOKS:
-        allowed[trials:] = np.sum(tail(np.arange(trials), trials, target) <= risk / len(LOOKS)) - 1
-    return allowed
+def boundary_for_estimate(target: float, risk: float) -> Floats:
+    """A weaker `boundary` that only rises with the target, which may thus be an upper bound."""
+    from scipy.special import btdtria
+
+    if target >= 1:
+        return np.full(len(_MISSES), np.inf)
+    budgets = risk * 5 / ((_MISSES + 5) * (_MISSES + 6))
+    return np.asarray(np.ceil(btdtria(budgets, _MISSES + 1, max(target, 1e-3))))
 
 
-def tail(misses: ArrayLike, trials: ArrayLike, rate: float) -> Floats:
-    """The chance of so few misses, were hits to come at `rate`."""
+def hits_needed(needed: Floats, misses: Floats) -> Floats:
+    """A boundary's height, also between whole numbers of misses."""
+    return np.asarray(np.interp(misses, _MISSES, needed, right=np.inf))
+
+
+def tail(hits: ArrayLike, misses: ArrayLike, rate: float) -> Floats:
+    """The chance of so many hits among so few trials, were hits to come at `rate`."""
     from scipy.special import betainc
 
-    hits = np.subtract(trials, misses)
-    return np.where(hits > 0, betainc(np.maximum(hits, 1e-9), np.add(misses, 1), rate), 1.0)
+    return np.where(np.greater(hits, 0), betainc(hits, np.add(misses, 1), rate), 1.0)
 
 
 def highest_rate(hits: ArrayLike, misses: ArrayLike, risk: float) -> Floats:
     """The Clopper-Pearson upper bound."""
     from scipy.special import betaincinv
 
-    bound = betaincinv(np.add(hits, 1), np.maximum(misses, 1), 1 - risk)
-    return np.where(np.greater(misses, 0), bound, 1.0)
+    return np.where(np.greater(misses, 0), betaincinv(np.add(hits, 1), misses, 1 - risk), 1.0)
 
 
 def scale_odds(rate: float, factor: float) -> float:
     return rate * factor / (rate * factor + 1 - rate)
+
+
+def _spending(target: float, pace: float) -> Floats:
+    """The part of the risk for each number of misses."""
+    trials = (_MISSES + 1 + 1.7 * np.sqrt(_MISSES + 1)) / (1 - target)  # roughly, when it passes
+    spent = sum(part / (1 + (stretch * pace / trials) ** 3) for stretch, part in _PACES.items())
+    return np.diff(spent, prepend=0)
+
+
+def _after_any_hits(chances: Floats, rate: float) -> Floats:
+    """`result[h]` sums `chances[i] * rate ** (h - i)` over all i up to h."""
+    decay = rate ** np.arange(len(chances))
+    return np.cumsum(chances / decay) * decay

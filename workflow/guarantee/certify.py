@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..objective import Objective
-from ..pool import Floats, Pool
+from ..pool import UNLABELLED, Bools, Floats, Pool
 from . import ledger
-from .forecast import chance_of_positive, forecast, propose, worth
-from .proof import censuses, proven_by_study, reweighted, target_in_file
+from .census import census
+from .draw import AFFORDABLE, CLEAR_GAIN, served, spread_share
+from .forecast import chance_of_positive, forecast, worth
+from .prevalence import reweighted, target_in_file
+from .proof import proven, walks
+from .stream import Stream
 
-_CLEAR_GAIN = 0.03
-_AFFORDABLE = 200
-"""A cut is improvable if this many more labels would likely make a clear gain."""
-_USEFUL_RECALL = 0.05
+_USEFUL_RECALL = 0.02
+_USEFUL_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Certificate:
     promise: str | None = None
     """Exactly what holds for `cut`."""
     unreachable: bool = False
-    """Credibly, no cut meets the target. This is an estimate and no part of the promise."""
+    """Credibly, no useful cut meets the target. This is an estimate and no part of the promise."""
     labels_needed: int | None = None
     """About how many more labels would certify a first cut, or a clearly better one."""
     improvable: bool = False
@@ -35,74 +37,80 @@ def certify(pool: Pool, objective: Objective, model: int, chance: Floats) -> Cer
     """`chance` is each row's predicted chance of a match. The promise does not rest on it."""
     if np.isnan(pool.scores[:, model]).all():
         return Certificate(None)
-    studies = list(ledger.studies(pool, objective, model))
-    proofs = [*censuses(pool, objective, model), *((s.stream, proven_by_study(s)) for s in studies)]
-    # The most flagged rows under a precision target, and the fewest under a recall target.
-    end = -1 if objective.kind == "precision" else 0
-    found = [(stream, np.flatnonzero(proven)[end]) for stream, proven in proofs if proven.any()]
-    lowest = (objective.kind == "precision") == (objective.positive == "match")
-    best = (min if lowest else max)(found, key=lambda it: it[0].cuts[it[1]], default=None)
-
-    current = next((s for s in studies if s.stream.objective.value == objective.value), None)
-    if current is None:
-        record = propose(pool, objective, [model], chance, seed=1)
-        current = ledger.study(pool, objective, model, record, len(pool.batches))
-    outlook = forecast(current, chance)
+    models = served(pool, objective)
+    studies, _ = ledger.open_studies(pool, objective, models if model in models else [model], 1)
+    outlook = forecast(next(s for s in studies if s.stream.model == model), chance)
+    best = best_proven(pool, objective, model)
     if best is None:
-        if _unreachable(pool, objective, model, chance):
+        if _unreachable(outlook.stream, chance):
             return Certificate(None, unreachable=True)
-        return Certificate(None, labels_needed=_labels(pool, outlook.costs.min()))
+        return Certificate(None, labels_needed=_labels(pool, objective, outlook.costs.min()))
+
     stream, cut = best
-    better = outlook.worth >= worth(stream, chance)[cut] + _CLEAR_GAIN
+    better = outlook.worth >= worth(stream, chance)[cut] + CLEAR_GAIN
     cost = outlook.costs[better].min(initial=np.inf)
-    needed = _labels(pool, cost) if cost <= _AFFORDABLE else None
-    return Certificate(float(stream.cuts[cut]), _promise(objective), False, needed, bool(needed))
+    needed = _labels(pool, objective, cost) if cost <= AFFORDABLE else None
+    promise = _promise(objective, later_rows=stream.horizon < len(pool))
+    return Certificate(float(stream.cuts[cut]), promise, False, needed, bool(needed))
 
 
-def _labels(pool: Pool, cost: float) -> int | None:
-    """Where no end is in sight, as many again as there are: that will show which way it goes."""
-    if math.isinf(cost):
-        cost = max(np.count_nonzero(pool.counted), 50)
-    left = len(np.unique(pool.texts[pool.labels == -1]))
-    return min(10 * max(math.ceil(cost / 10), 1), left) or None
+def best_proven(pool: Pool, objective: Objective, model: int) -> tuple[Stream, int] | None:
+    """The proven cut that flags most under a precision target, and least under a recall target."""
+    proofs: list[tuple[Stream, Bools]] = [
+        (study.stream, proven(study, walks(study)))
+        for study in ledger.studies(pool, objective, model)
+    ]
+    if counted := census(pool, objective, model):
+        proofs.append(counted)
+    found = [(stream, int(cut)) for stream, cuts in proofs for cut in np.flatnonzero(cuts)]
+    lowest = (objective.kind == "precision") == (objective.positive == "match")
+    return (min if lowest else max)(found, key=lambda it: it[0].cuts[it[1]], default=None)
 
 
-def _unreachable(pool: Pool, objective: Objective, model: int, chance: Floats) -> bool:
+def _labels(pool: Pool, objective: Objective, cost: float) -> int | None:
+    """Rows that wait for an answer, and `cost` new ones with those that a batch adds."""
+    if math.isinf(cost):  # No end is in sight. As many again will show which way it goes.
+        cost = max(len(np.unique(pool.texts[pool.counted])), 50)
+    unlabelled = pool.labels == UNLABELLED
+    waiting = len(np.unique(pool.texts[unlabelled & pool.chosen]))
+    labels = waiting + cost / (1 - spread_share(objective))
+    return min(10 * max(math.ceil(labels / 10), 1), len(np.unique(pool.texts[unlabelled]))) or None
+
+
+def _unreachable(stream: Stream, chance: Floats) -> bool:
     """Whether every cut that catches a useful share of positives is credibly short of the target."""
     from scipy.special import ndtri
 
-    if objective.kind == "recall":
+    pool, objective = stream.pool, stream.objective
+    if objective.kind == "recall":  # Flagging every row meets any recall.
         return False
-    scores = pool.scores[:, model] * (-1 if objective.positive == "match" else 1)
+    scores = stream.scores * (-1 if objective.positive == "match" else 1)
     order = np.argsort(scores)[: np.count_nonzero(~np.isnan(scores))]
     ends = np.flatnonzero(np.diff(scores[order], append=np.inf))
-    positive = chance_of_positive(pool, objective, chance)
-    rows, positives, known, labels = (
-        np.cumsum(values[order])[ends]
-        for values in (
-            pool.weights,
-            pool.weights * positive,
-            pool.weights * pool.counted,
-            pool.counted,
-        )
-    )
+    expected = pool.weights * chance_of_positive(stream, chance)
+    rows, positives = (np.cumsum(values[order])[ends] for values in (pool.weights, expected))
+    useful = (positives >= _USEFUL_RECALL * positives[-1]) & (rows >= _USEFUL_ROWS)
+    if not useful.any() or not positives[-1]:
+        return False
+    # Labels crowd at the top scores, and say little about the outer half of a wider cut.
+    labelled = np.cumsum(pool.counted[order])
+    labels = np.minimum(labelled[ends], 2 * (labelled[ends] - labelled[ends // 2]))
     target = target_in_file(objective, positives[-1] / rows[-1])
-    precision = positives / rows
+    precision = positives[useful] / rows[useful]
     middle = (precision + target) / 2
-    error = np.sqrt(middle * (1 - middle) * (1 - known / rows).clip(0) / (labels + 2))
-    hopeful = precision + ndtri((1 + objective.confidence) / 2) * error >= target
-    return bool(
-        positives[-1] > 0 and not hopeful[positives >= _USEFUL_RECALL * positives[-1]].any()
-    )
+    error = np.sqrt(middle * (1 - middle) / (labels[useful] + 1))
+    return bool((precision + ndtri((1 + objective.confidence) / 2) * error < target).all())
 
 
-def _promise(objective: Objective) -> str:
+def _promise(objective: Objective, later_rows: bool) -> str:
     kind, fate = ("matches", "pass") if objective.positive == "match" else ("mismatches", "fail")
     least = f"at least {100 * objective.value:.6g}% of the"
     claim = f"{least} {kind} will {fate}"
     if objective.kind == "precision":
         claim = f"{least} responses that {fate} will be {kind}"
     source = "from the same source as the imported ones"
+    if later_rows:
+        source += " (bar the latest few, which were not sampled)"
     if objective.prevalence and reweighted(objective):
         source += f" but with {100 * objective.prevalence:.6g}% {kind}"
     return (

@@ -1,11 +1,13 @@
 """A pool in a fixed random order, which makes it a stream of independent rows from its source.
 
 Each row has a place in the order, from 0 to 1, and the rows up to some place are that *depth* of
-the stream. The last tenth is set aside: its scores alone choose the cuts that are tested.
+the stream. The last tenth is set aside: its scores alone choose the cuts that are tested. A cut
+*flags* the rows that it takes for the positive class.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,12 +17,19 @@ from ..pool import MATCH, MISMATCH, Bools, Floats, Ints, Pool
 
 END = 0.9
 SHARES = np.sin(np.linspace(0, np.pi / 2, 81)[1:]) ** 2
-"""About how much of the pool each candidate cut flags as positive. Finest at both ends."""
+"""About how much of the pool each candidate cut flags. Finest at both ends."""
+_SALT = 0x5EED_C075
+"""Keeps the order apart from made-up scores, which often come from a small seed."""
 
 
-def places(pool: Pool, seed: int) -> Floats:
-    """Uniform numbers that stay with their rows when others arrive."""
-    return np.random.default_rng(seed).random(pool.numbers[-1] + 1)[pool.numbers]
+class Tally(NamedTuple):
+    """Each is (cuts, depths). A hit is a flagged positive. A miss is a flagged negative under a
+    precision target, and a positive that is not flagged under a recall target."""
+
+    hits: Floats
+    misses: Floats
+    distinct: Floats
+    """The share of these trials whose texts had not come up before."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +40,20 @@ class Stream:
     objective: Objective
     model: int
     seed: int
+    horizon: int
+    """Rows from this position on arrived later, and play no part."""
     members: Bools
     """The rows that are a uniform sample of the source."""
     seen: Bools
-    """Rows labelled before the target was chosen. They count against it, and never for it."""
+    """Rows drawn before the target was chosen. They count against it, and never for it."""
     thinning: float = 1.0
     """Flagged rows are read only to this fraction of the depth."""
 
     @cached_property
     def places(self) -> Floats:
-        return places(self.pool, self.seed)
+        """Uniform numbers that stay with their rows when others arrive."""
+        numbers = self.pool.numbers
+        return np.random.default_rng([_SALT, self.seed]).random(numbers[-1] + 1)[numbers]
 
     @property
     def scores(self) -> Floats:
@@ -48,19 +61,19 @@ class Stream:
 
     @cached_property
     def live(self) -> Bools:
-        return self.members & (self.places < END) & ~np.isnan(self.scores)
+        """The rows that the tests read."""
+        return self._scored & self.members & (self.places < END)
 
     @cached_property
     def cuts(self) -> Floats:
         """A threshold for each of `SHARES`. Where scores tie, so do cuts."""
-        observed = np.unique(self.scores[~np.isnan(self.scores)])
-        aside = self.scores[self.pool.subsample & (self.places >= END) & ~np.isnan(self.scores)]
-        distinct, counts = np.unique(aside if len(aside) else observed[:1], return_counts=True)
+        aside = self.scores[self._scored & (self.places >= END)]
+        distinct, counts = np.unique(aside if len(aside) else [0.0], return_counts=True)
         cuts = place_cuts(distinct[::-1])
-        cuts[[0, -1]] = place_cuts(observed[[-1, 0]])[[0, -1]]
-        # A short decimal may be some other row's very score.
+        # A short decimal may be some other row's very score. Step off it, passing the same rows.
+        observed = np.unique(np.append(self.scores[self._scored], cuts[-1] - 1))
         at = np.searchsorted(observed, cuts).clip(max=len(observed) - 1)
-        cuts = np.where((observed[at] == cuts) & (at > 0), (observed[at - 1] + cuts) / 2, cuts)
+        cuts = np.where(observed[at] == cuts, (observed[at - 1] + cuts) / 2, cuts)
         if self.objective.positive == "match":
             cuts, counts = cuts[1:], counts[::-1]
         else:
@@ -70,7 +83,7 @@ class Stream:
 
     @cached_property
     def zones(self) -> Ints:
-        """The first cut that flags each row. One past the last for a row without a score."""
+        """The first cut that flags each row. One past the last for a row that none flags."""
         if self.objective.positive == "match":
             return np.searchsorted(-self.cuts, -self.scores)
         return np.searchsorted(self.cuts, self.scores, side="right")
@@ -83,40 +96,54 @@ class Stream:
     def negative(self) -> Bools:
         return self._labelled(self.objective.positive != "match")
 
-    @cached_property
-    def original(self) -> Bools:
-        """False for a labelled row whose texts came earlier in the stream."""
-        rows = np.flatnonzero(self.live & self.pool.counted)
-        rows = rows[np.argsort(self.places[rows])]
-        original = ~self.pool.counted
-        original[rows[np.unique(self.pool.texts[rows], return_index=True)[1]]] = True
-        return original
+    def evidence(self, depths: Floats) -> Tally:
+        """What the labels show. A row without a label is taken at its worst."""
+        return self.tally(depths, self.positive, ~self.negative)
 
-    def tally(
-        self, depths: Floats, surely: Floats | Bools, maybe: Floats | Bools, among: Bools
-    ) -> tuple[Floats, Floats]:
-        """Hits and misses, each (cuts, depths), where rows are `surely` and `maybe` positive.
+    def tally(self, depths: Floats, surely: Floats | Bools, maybe: Floats | Bools) -> Tally:
+        """The trials down to each depth, where rows are `surely` and `maybe` positive."""
 
-        Whatever is in doubt is taken at its worst, so no later label can undo a pass.
-        """
-        hits = self.flagged(depths, among * ~self.seen * surely)
-        if self.objective.kind == "precision":
-            return hits, self.flagged(depths, among * (1.0 - surely))
-        return hits, self.unflagged(depths, among * maybe)
+        def count(among: Bools) -> tuple[Floats, Floats]:
+            hits = self._flagged(depths, among * ~self.seen * surely)
+            if self.objective.kind == "precision":
+                return hits, self._flagged(depths, among * (1.0 - surely))
+            return hits, self._unflagged(depths, among * maybe)
 
-    def flagged(self, depths: Floats, values: Floats | Bools) -> Floats:
-        return self.by_zone(depths * self.thinning, values).cumsum(axis=0)[:-1]
-
-    def unflagged(self, depths: Floats, values: Floats | Bools) -> Floats:
-        return self.by_zone(depths, values)[::-1].cumsum(axis=0)[-2::-1]
+        hits, misses = count(self.live)
+        repeats = np.add(*count(self.repeats)) if self.repeats.any() else 0
+        return Tally(hits, misses, 1 - repeats / np.maximum(hits + misses, 1))
 
     def by_zone(self, depths: Floats, values: Floats | Bools) -> Floats:
         """(cuts + 1, depths). The sum of `values` over each zone's rows, down to each depth."""
-        rows = np.flatnonzero(self.live & (values != 0) & (self.places <= depths[-1]))
-        width = len(depths)
-        cells = self.zones[rows] * width + np.searchsorted(depths, self.places[rows])
-        sums = np.bincount(cells, values[rows], (len(SHARES) + 1) * width)
-        return sums.reshape(-1, width).cumsum(axis=1, dtype=float)
+        rows = self.order[: np.searchsorted(self.places[self.order], depths[-1], side="right")]
+        rows = rows[values[rows] != 0]
+        cells = self.zones[rows] * len(depths) + np.searchsorted(depths, self.places[rows])
+        sums = np.bincount(cells, values[rows], (len(SHARES) + 1) * len(depths))
+        return sums.reshape(-1, len(depths)).cumsum(axis=1, dtype=float)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The live rows, by place."""
+        rows = np.flatnonzero(self.live)
+        return rows[np.argsort(self.places[rows])]
+
+    @cached_property
+    def _scored(self) -> Bools:
+        present = self.pool.subsample & (np.arange(len(self.pool)) < self.horizon)
+        return present & ~np.isnan(self.scores)
+
+    @cached_property
+    def repeats(self) -> Bools:
+        """The live rows whose texts came earlier in the stream."""
+        repeats = self.live.copy()
+        repeats[self.order[np.unique(self.pool.texts[self.order], return_index=True)[1]]] = False
+        return repeats
+
+    def _flagged(self, depths: Floats, values: Floats | Bools) -> Floats:
+        return self.by_zone(depths * self.thinning, values).cumsum(axis=0)[:-1]
+
+    def _unflagged(self, depths: Floats, values: Floats | Bools) -> Floats:
+        return self.by_zone(depths, values)[::-1].cumsum(axis=0)[-2::-1]
 
     def _labelled(self, match: bool) -> Bools:
         labelled: Bools = self.pool.labels == (MATCH if match else MISMATCH)

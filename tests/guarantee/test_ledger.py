@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from guarantee.sources import SMOOTH
+from guarantee.users import Session
+
+from cutline.workflow.guarantee import ledger
+from cutline.workflow.objective import Objective
+from cutline.workflow.sampling.draw import draw
+
+PRECISION = Objective("precision", 0.9)
+
+
+@pytest.fixture
+def session():
+    return Session(SMOOTH.pool(3000, seed=0, models=3), seed=0, rows=2000)
+
+
+def pledges(session):
+    return [ledger.Pledge(**b.plan["pledge"]) for b in session.pool.batches if "pledge" in b.plan]
+
+
+def test_all_the_shares_of_a_restless_user_sum_to_under_one(session):
+    targets = [0.8, 0.85, 0.9, 0.95, 0.97, 0.5]
+    for kind in ("precision", "recall"):
+        for model, target in zip(["m1", None, "m2", None, "m0", None], targets, strict=True):
+            session.label(Objective(kind, target, model=model), 5)
+    made = pledges(session)
+    assert len(made) > 6
+    total = sum(len(p.models) * p.share(target) for p in made for target in targets)
+    assert 0.95 < total + ledger.census_share(session.pool) <= 1
+
+
+def test_models_share_the_risk_unless_one_is_named(session):
+    named = Session(session.file, seed=0)
+    named.label(replace(PRECISION, model="m1"), 5)
+    session.label(PRECISION, 5)
+    assert pledges(named)[0].share(0.9) == pytest.approx(3 * pledges(session)[0].share(0.9))
+    assert not list(ledger.studies(named.pool, PRECISION, model=0))
+
+
+def test_a_pledge_that_got_no_label_gives_up_its_turn(session):
+    unanswered = draw(session.pool, Objective("recall", 0.9), 10, seed=0)
+    session.pool = replace(session.pool, batches=(unanswered,))
+    session.label(PRECISION, 10)
+    assert [pledge.turn for pledge in pledges(session)] == [0, 0]
+    assert not list(ledger.studies(session.pool, Objective("recall", 0.9), model=0))
+
+
+def test_a_common_target_reuses_the_stream_and_another_gets_a_new_one(session):
+    for target in (0.95, 0.9, 0.8):
+        session.label(replace(PRECISION, value=target), 10)
+    assert len(pledges(session)) == 1
+    session.label(replace(PRECISION, value=0.87), 10)
+    first, second = pledges(session)
+    assert first.seed != second.seed
+
+
+def test_labels_seen_before_a_pledge_never_count_for_it(session):
+    session.label(Objective(), 100)
+    earlier = session.pool.counted
+    session.label(PRECISION, 1)
+    stream = next(ledger.studies(session.pool, PRECISION, model=0)).stream
+    hits, misses, _ = stream.tally(np.array([1.0]), stream.positive, ~stream.negative)
+    assert (stream.seen == earlier).all()
+    assert hits.max() <= 1
+    assert misses.max() >= np.sum(stream.live & stream.negative)
+
+
+def test_a_few_new_rows_change_nothing_and_many_renew_the_pledge(session):
+    objective = replace(PRECISION, model="m0")
+    for _ in range(3):
+        session.label(objective, 50)
+    cut = session.cut(objective)
+    session.grow(2100)
+    assert session.cut(objective) == cut is not None
+    session.grow(3000)
+    assert session.cut(objective) is None
+    session.label(objective, 10)
+    first, second = pledges(session)
+    assert (second.turn, second.seed, second.earlier) == (1, first.seed, 0)
+
+
+def test_other_scores_under_the_same_name_are_not_covered(session):
+    session.label(PRECISION, 10)
+    rescored = replace(session.pool, scores=session.pool.scores[:, ::-1])
+    assert [len(list(ledger.studies(rescored, PRECISION, m))) for m in range(3)] == [0, 1, 0]
