@@ -12,11 +12,11 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from tests.support.embeddings_server import EmbeddingsServer, hashed
 
 from cutline.db import scores
 from cutline.workflow.scoring.catalogue import ENGLISH
 from cutline.workflow.workspace import Workspace
+from tests.support.embeddings_server import EmbeddingsServer, hashed
 
 from .figure import CUTLINE, POOLS, Figure, run
 

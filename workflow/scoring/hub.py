@@ -1,6 +1,6 @@
 """A model's files, from a folder or the Hugging Face hub, and plain words when there are none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,27 +17,34 @@ class ModelFiles:
 
     def __init__(self, model: str) -> None:
         self._model = model
-        self.folder = Path(model) if Path(model).is_dir() else None
-        """Where the whole model is, unless it has yet to be downloaded."""
+        self.folder = folder_with(model, _ESSENTIAL)
         if self.folder is None:
-            with explained(model):
-                cached = [hub.try_to_load_from_cache(model, name) for name in _ESSENTIAL]
-                if all(isinstance(path, str) for path in cached):
-                    self.folder = Path(str(cached[0])).parent
-                else:
-                    # One question first: a download retries a hub that is down for half a minute.
-                    hub.get_hf_file_metadata(hub.hf_hub_url(model, "config.json"))
+            check_hub(model)
 
     def find(self, name: str) -> Path | None:
         if self.folder:
             return self.folder / name if (self.folder / name).exists() else None
-        with explained(self._model), disable_progress_bars():
-            try:
-                return Path(hub.hf_hub_download(self._model, name))
-            except Exception as error:
-                if _status(error) == 404:
-                    return None
-                raise
+        with explained(self._model), disable_progress_bars(), _unless_absent():
+            return Path(hub.hf_hub_download(self._model, name))
+        return None
+
+
+def folder_with(model: str, names: Sequence[str]) -> Path | None:
+    """The folder that `model` names, or that of its download if these files have arrived."""
+    if Path(model).is_dir():
+        return Path(model)
+    with explained(model):
+        cached = [hub.try_to_load_from_cache(model, name) for name in names]
+    return Path(str(cached[0])).parent if all(isinstance(path, str) for path in cached) else None
+
+
+def check_hub(model: str) -> None:
+    """One quick question, because a download retries a hub that is down for half a minute."""
+    with explained(model):
+        with _unless_absent():
+            hub.get_hf_file_metadata(hub.hf_hub_url(model, "modules.json"))
+            return
+        hub.get_hf_file_metadata(hub.hf_hub_url(model, "config.json"))
 
 
 @contextmanager
@@ -61,6 +68,15 @@ def explained(model: str) -> Iterator[None]:
             f"{model} could not be downloaded from the Hugging Face hub. Check the connection, "
             "or name a folder that holds the model; the lexical models need no download."
         ) from error
+
+
+@contextmanager
+def _unless_absent() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if _status(error) != 404:
+            raise
 
 
 def _status(error: BaseException | None) -> int | None:

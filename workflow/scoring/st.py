@@ -5,7 +5,7 @@ from importlib import import_module
 
 from ...errors import InputError
 from .embedding import Keep, Tick
-from .hub import ModelFiles, explained
+from .hub import check_hub, explained, folder_with
 
 _CHUNK = 256
 
@@ -19,11 +19,10 @@ class SentenceTransformersModel:
                 f"st:{model} needs the extra `st`: run `pip install sentence-transformers` in "
                 f"Cutline's environment. A BERT model runs without it, as local:{model}."
             ) from error
-        offline = ModelFiles(model).folder is not None
+        if not (folder_with(model, ["modules.json"]) or folder_with(model, ["config.json"])):
+            check_hub(model)
         with explained(model):
-            self._model = package.SentenceTransformer(
-                model, truncate_dim=dimensions, local_files_only=offline
-            )
+            self._model = package.SentenceTransformer(model, truncate_dim=dimensions)
         limit = self._model.max_seq_length
         self.truncation = limit if isinstance(limit, int) else None
         self.cut = 0
