@@ -68,6 +68,19 @@ def test_watching_a_server_that_was_never_up_fails_at_once(workspace):
     assert len(queue.asked(workspace.store)) == 6
 
 
+def test_a_plain_watcher_takes_labels_until_ctrl_c(studio, workspace, monkeypatch):
+    def label_once(seconds):
+        if workspace.status().labels:
+            raise KeyboardInterrupt
+        studio.annotate(studio.next_task(project), "match")
+
+    project = workspace.push().project
+    monkeypatch.setattr("cutline.ui.cli.studio.sleep", label_once)
+    outcome = cutline("pull", "--watch")
+    assert (outcome.status, len(queue.asked(workspace.store))) == (130, 6)
+    assert "Pulled 1 new label." in outcome.err
+
+
 def test_the_command_survives_a_restart(workspace, tmp_path, monkeypatch):
     def label_and_stop():
         studio.annotate(studio.next_task(project), "match")

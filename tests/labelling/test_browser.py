@@ -34,6 +34,7 @@ def page(studio):
 def test_push_label_by_hotkey_pull_calibrate_export(studio, page):
     rows = scored([0.91, 0.87, 0.83, 0.37, 0.23, 0.11], [1, 1, 1, 0, 0, 0])
     rows[0] |= {"response": MARKUP, "reference": ["one", "two"]}
+    rows[1] |= {"response": "and so on " * 2000 + "to the end"}
     with Workspace() as workspace:
         human = load(workspace, rows, scores={"good": "good"})
         batch = workspace.sample(6)
@@ -46,6 +47,7 @@ def test_push_label_by_hotkey_pull_calibrate_export(studio, page):
         assert row.response in shown
         assert "Is <b>$response</b> worth $5?" in shown
         assert not any(str(other["good"]) in shown for other in rows)
+        assert page.locator("input[name=match]").bounding_box()["y"] < page.viewport_size["height"]
         verdict = "match" if human[row.id] else "mismatch"
         page.keyboard.press("1" if human[row.id] else "2")
         page.locator(f"input[name={verdict}]:checked").wait_for(state="attached")

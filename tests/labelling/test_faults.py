@@ -8,7 +8,7 @@ import jwt
 import pytest
 
 from cutline.db import settings
-from cutline.workflow.labelling import connection
+from cutline.workflow.labelling import autopilot, connection
 from support.cli import cutline
 from support.relay import Relay, afterwards, hang_up, reply
 from support.studio import keys
@@ -104,24 +104,50 @@ def test_a_stalled_server_is_given_up_on(relay, project, monkeypatch):
     fails("pull", 3, "did not answer in time")
 
 
-@pytest.mark.parametrize(
-    "fault",
-    [reply(200, json=[]), reply(200), reply(200, text='[{"id": 1'), reply(404, json={})],
-    ids=["no tasks", "no body", "cut off", "no such call"],
-)
-def test_a_useless_export_costs_no_label(studio, relay, workspace, project, fault):
+def listing(total):
+    return reply(200, json={"total": total, "total_annotations": 0, "tasks": []})
+
+
+def test_an_empty_list_of_annotated_tasks_costs_no_label(studio, relay, workspace, project):
     studio.annotate(studio.tasks(project)[2], "mismatch")
-    relay.intercept("GET", "/export", fault)
+    relay.intercept("GET", "annotators", listing(0))
     assert workspace.pull().labels == 3
 
 
-def test_a_list_that_falls_short_doubles_no_task(studio, relay, workspace, project):
-    relay.intercept("GET", "/export", reply(200, json=[]))
-    short = {"total": 6, "total_annotations": 2, "total_predictions": 0, "tasks": []}
-    relay.intercept("GET", "/api/tasks", reply(200, json=short))
+def test_a_server_that_lists_no_task_at_all_costs_no_label(relay, workspace, project):
+    relay.intercept("GET", "/api/tasks", listing(0))
+    assert workspace.pull().labels == 2
+    relay.heal()
+    assert workspace.push().sent == 0
+
+
+@pytest.mark.parametrize(
+    ("fault", "phrase"),
+    [(listing(6), "broke off"), (reply(200, text='{"tasks": [{"id": 1'), "does not answer")],
+    ids=["short", "cut off"],
+)
+def test_a_broken_list_doubles_no_task(studio, relay, workspace, project, fault, phrase):
+    relay.intercept("GET", "/api/tasks", fault)
     for command in ("push", "pull"):
-        fails(command, 3, "broke off")
+        fails(command, 3, phrase)
     assert (len(studio.tasks(project)), workspace.status().labels) == (6, 2)
+
+
+def test_labels_given_between_two_pages_hide_no_others(
+    studio, relay, workspace, project, monkeypatch
+):
+    def label_first(forward):
+        relay.heal()
+        studio.annotate(tasks[2], "match")
+        return forward()
+
+    tasks = studio.tasks(project)
+    for task in tasks[3:]:
+        studio.annotate(task, "match")
+    monkeypatch.setattr(connection, "_PAGE", 3)
+    relay.intercept("GET", "page=2", label_first)
+    assert workspace.pull().labels == 5
+    assert workspace.pull().labels == 6
 
 
 def test_a_page_edited_past_use_is_mended_and_other_edits_stay(studio, workspace, project):
@@ -159,12 +185,16 @@ def test_a_wrong_path_on_the_real_server_is_not_taken_for_a_deleted_project(
     assert workspace.status().next_step == "pull"
 
 
+@pytest.mark.filterwarnings("ignore:The `parse_obj` method")
 def test_a_personal_access_token_works(studio, relay, workspace, monkeypatch):
     token = studio.colleague().call("POST", "/api/token/")["token"]
     monkeypatch.setenv("LABEL_STUDIO_API_KEY", f"{token}\n")
     studio.work(workspace.push().project, lambda task: "match")
     assert workspace.pull().labels == 6
     assert token.encode() not in workspace.path.read_bytes()
+
+    relay.intercept("*", "/", reply(502, **HTML))
+    assert autopilot.step(workspace).outcome == "offline"
 
 
 def signed(**claims):

@@ -1,9 +1,11 @@
 import json
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
 from cutline.db import labels
+from cutline.workflow.labelling import pulling
 from cutline.workflow.labelling.annotations import read_answers
 from cutline.workflow.labelling.pulling import pull
 from support.cli import cutline
@@ -51,11 +53,37 @@ def test_edits_and_deletions_follow(studio, workspace, project, watching):
     assert answers(workspace) == ["mismatch"]
 
 
-def test_a_watcher_exports_nothing_while_nothing_happens(studio, relay, workspace, project):
-    studio.annotate(studio.next_task(project), "match")
-    for _ in range(3):
-        pull(workspace.store, watching=True)
-    assert relay.count("GET", "/export") == 1
+def test_a_watcher_fetches_only_what_has_changed(studio, relay, workspace, project, monkeypatch):
+    def watch():
+        fetched.clear()
+        return pull(workspace.store, watching=True)
+
+    def note(forward):
+        response = forward()
+        fetched.extend(keys(response.json()["tasks"]))
+        return response
+
+    fetched, tasks = [], studio.tasks(project)
+    monkeypatch.setattr(pulling, "_LOOK_BACK", timedelta(0))
+    relay.intercept("GET", "fields=all", note)
+    studio.annotate(tasks[0], "maybe")
+    assert (len(watch().unreadable), fetched) == (1, keys(tasks[:1]))
+    assert (watch().news, fetched) == (0, [])
+    studio.annotate(tasks[1], "match")
+    studio.annotate(tasks[2], None)
+    pulled = watch()
+    assert (pulled.new, pulled.passed, len(pulled.unreadable)) == (1, 1, 1)
+    assert fetched == keys(tasks[1:3])
+
+
+def test_a_watcher_sees_annotations_deleted_in_bulk(studio, workspace, project):
+    for task in studio.tasks(project)[:2]:
+        studio.annotate(task, "match")
+    assert pull(workspace.store, watching=True).labels == 2
+    action = {"id": "delete_tasks_annotations", "project": project}
+    everything = {"selectedItems": {"all": True, "excluded": []}}
+    studio.call("POST", "/api/dm/actions", params=action, json=everything)
+    assert pull(workspace.store, watching=True).withdrawn == 2
 
 
 def test_pulling_again_does_not_undo_a_ruling(studio, workspace, project):

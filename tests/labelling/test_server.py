@@ -28,7 +28,10 @@ def test_start_gives_the_link_and_keeps_the_login_private(studio, workspace):
     assert studio.token not in shown
     assert studio.password in cutline("studio", "status", "--password").out
     assert {s.laddr.ip for s in process.net_connections()} == {"127.0.0.1"}
-    assert not any(name.startswith("OPENAI") for name in process.environ())
+    variables = process.environ()
+    assert not any(name.startswith("OPENAI") for name in variables)
+    assert variables["LABEL_STUDIO_COLLECT_ANALYTICS"] == "false"
+    assert variables["LABEL_STUDIO_SENTRY_DSN"] == ""
 
 
 def test_only_the_current_invitation_admits_people(studio):
@@ -78,6 +81,25 @@ def test_a_cancelled_start_leaves_no_server():
     with pytest.raises(KeyboardInterrupt):
         server.start(progress=cancel)
     assert (started, server.status().state) == (["starting"], "stopped")
+
+
+def test_a_lost_login_is_replaced(workspace):
+    prepare(installation.folder().parent)
+    lost = server.login()
+    Path(server.status().login_file).unlink()
+    try:
+        assert cutline("studio", "start", "--json").json["email"] != lost.email
+        assert workspace.push().sent == 6
+    finally:
+        server.stop()
+
+
+def test_a_server_that_dies_on_starting_points_to_its_log():
+    prepare(installation.folder().parent)
+    (installation.folder() / "data" / "label_studio.sqlite3").write_text("not a database" * 99)
+    outcome = cutline("studio", "start")
+    assert (outcome.status, server.status().state) == (3, "stopped")
+    assert server.status().log_file in outcome.err
 
 
 def test_a_public_url_goes_into_links_while_the_server_stays_on_loopback(workspace):

@@ -4,12 +4,11 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from functools import wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
-import orjson
 
 from ...errors import ServiceError
 from .address import Address, OutageError, locate
@@ -21,6 +20,8 @@ if TYPE_CHECKING:
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
+
+Filter = dict[str, object]
 
 _TIMEOUT = httpx.Timeout(120, connect=10)
 _PAGE = 1000
@@ -109,10 +110,13 @@ class Connection:
     @_explained
     def projects(self, id: int | None = None) -> list[Project]:
         """Every project, or the one with this id if it exists."""
-        ask = self._sdk.projects.with_raw_response.list
-        options = {"include": _PROJECT_FIELDS, "ids": id and str(id)}
-        found = self._pages(lambda page: ask(page=page, page_size=100, **options), "count")
-        return [_project(project) for project in found]
+        ask = partial(
+            self._sdk.projects.with_raw_response.list,
+            ids=id and str(id),
+            include=_PROJECT_FIELDS,
+            page_size=100,
+        )
+        return [_project(project) for project in _every_page(ask, "count")]
 
     @_explained
     def create_project(self, /, **fields: Any) -> Project:
@@ -131,22 +135,21 @@ class Connection:
         return Activity(int(page.response.total), int(page.response.total_annotations), latest)
 
     @_explained
-    def tasks(self, project: int, changed_after: datetime | None = None) -> list[Task]:
-        """Tasks with their annotations, oldest first. A list that falls short is an error."""
-        ask = self._sdk.tasks.with_raw_response.list
-        include = ",".join((*_TASK_FIELDS, "annotations", *_ANNOTATION_FIELDS))
-        options = {"project": project, "fields": "all", "include": include, "page_size": _PAGE}
-        if changed_after:
-            options["query"] = _changed_after(changed_after)
-        found = self._pages(lambda page: ask(page=page, resolve_uri=False, **options), "total")
-        return [_task(task) for task in found]
+    def tasks(self, project: int, only: Filter | None = None) -> list[Task]:
+        """Tasks with their annotations, oldest first. A list that falls short is an error.
 
-    @_explained
-    def annotated_tasks(self, project: int) -> list[Task]:
-        """Many times quicker than `tasks`, but the reply does not show whether it is complete."""
-        export = self._sdk.projects.exports.download_sync
-        chunks = export(project, export_type="JSON", download_resources=False)
-        return [dict(task) for task in orjson.loads(b"".join(chunks))]
+        The server's export is no quicker, cannot be checked, and leaves files on its disk.
+        """
+        ask = partial(
+            self._sdk.tasks.with_raw_response.list,
+            project=project,
+            query=only and json.dumps({"filters": {"conjunction": "and", "items": [only]}}),
+            fields="all",
+            include=",".join((*_TASK_FIELDS, "annotations", *_ANNOTATION_FIELDS)),
+            resolve_uri=False,
+            page_size=_PAGE,
+        )
+        return [_task(task) for task in _every_page(ask, "total")]
 
     @_explained
     def add_tasks(self, project: int, data: Sequence[dict[str, str]]) -> None:
@@ -160,18 +163,6 @@ class Connection:
     @_explained
     def delete_task(self, task: int) -> None:
         self._sdk.tasks.delete(str(task), request_options=_ONCE)
-
-    def _pages(self, ask: Callable[[int], Any], total_field: str) -> list[Any]:
-        """The SDK's own paging takes any error on a later page for the end of the list."""
-        found: dict[int, Any] = {}
-        totals: list[int] = []
-        while not totals or len(found) < totals[0]:
-            page, before = ask(len(totals) + 1), len(found)
-            totals.append(int(getattr(page.response, total_field)))
-            found |= {int(item.id): item for item in page.items}
-            if totals[-1] != totals[0] or before == len(found) < totals[0]:
-                raise OutageError("Label Studio's list changed or broke off midway. Try again.")
-        return [found[id] for id in sorted(found)]
 
 
 @contextmanager
@@ -197,14 +188,36 @@ def invitation(reset: bool = False) -> str:
         return studio.invitation(reset)
 
 
-def _changed_after(time: datetime) -> str:
-    condition = {
-        "filter": "filter:tasks:updated_at",
-        "operator": "greater",
-        "type": "Datetime",
-        "value": f"{time:%Y-%m-%dT%H:%M:%S.%fZ}",
-    }
-    return json.dumps({"filters": {"conjunction": "and", "items": [condition]}})
+def changed_after(time: datetime) -> Filter:
+    return _filter("updated_at", "Datetime", "greater", f"{time:%Y-%m-%dT%H:%M:%S.%fZ}")
+
+
+def annotated() -> Filter:
+    """Skips included."""
+    return _filter("annotators", "List", "empty", False)
+
+
+def _filter(column: str, kind: str, operator: str, value: object) -> Filter:
+    return {"filter": f"filter:tasks:{column}", "type": kind, "operator": operator, "value": value}
+
+
+def _every_page(ask: Callable[..., Any], total_field: str) -> list[Any]:
+    """The SDK's own paging takes any error on a later page for the end of the list.
+
+    A list that grows meanwhile only repeats items, but one that shrinks would skip some.
+    """
+    items: list[Any] = []
+    totals: list[int] = []
+    while not totals or len(items) < totals[-1]:
+        page = ask(page=len(totals) + 1)
+        totals.append(int(getattr(page.response, total_field)))
+        items += page.items
+        if not page.items:
+            break
+    found = {int(item.id): item for item in items}
+    if len(found) < totals[0] or totals != sorted(totals):
+        raise OutageError("Label Studio's list changed or broke off midway. Try again.")
+    return [found[id] for id in sorted(found)]
 
 
 def _project(found: Any) -> Project:

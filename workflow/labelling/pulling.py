@@ -12,7 +12,7 @@ from ...db.store import Store
 from ...errors import InputError, ServiceError
 from . import people, queue
 from .annotations import Said, Task, moment, read_answers
-from .connection import Activity, RefusedError, connect
+from .connection import Activity, RefusedError, annotated, changed_after, connect
 from .project import StudioProject, turn
 
 # A change can reach the server's database after another that bears a later time.
@@ -106,13 +106,13 @@ def _quickest_listing(project: StudioProject, activity: Activity, watching: bool
     if watching and link.latest:
         if (activity.annotations, activity.latest) == (link.annotations, link.latest):
             return _Listing([], set())
-        tasks = studio.tasks(project.id, datetime.fromisoformat(link.latest) - _LOOK_BACK)
+        since = datetime.fromisoformat(link.latest) - _LOOK_BACK
+        tasks = studio.tasks(project.id, changed_after(since))
         return _Listing(tasks, {row for row in map(project.row_of, tasks) if row is not None})
-    with suppress(RefusedError):  # Only the Community edition has this export.
-        tasks = studio.annotated_tasks(project.id)
-        if sum(len(task.get("annotations") or ()) for task in tasks) >= activity.annotations:
-            return _Listing(tasks, set(link.rows))
-    return _survey(project)
+    tasks = studio.tasks(project.id, annotated())
+    if sum(len(task["annotations"]) for task in tasks) < activity.annotations:
+        return _survey(project)
+    return _Listing(tasks, set(link.rows))
 
 
 def _survey(project: StudioProject) -> _Listing:

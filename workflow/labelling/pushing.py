@@ -69,6 +69,7 @@ def push(store: Store, overlap: float = 0.0, progress: Progress = silent) -> Pus
         missing = waiting.intersection(project.rows.values()).difference(link.rows)
         if missing:
             _send(project, [row for row in queue.asked(store) if row in missing], progress)
+        link.latest = ""  # A copy of the workspace may have had these rows labelled long ago.
         queue.save(store, link)
     return Pushed(
         sent=len(missing),

@@ -1,6 +1,6 @@
 """What a workspace remembers of its Label Studio project. Nothing here uses the network."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from ...db import batches, settings
 from ...db.store import Store
@@ -38,7 +38,7 @@ class Link:
     annotations: int = 0
     """How many the project had at the last pull, skips aside."""
     latest: str = ""
-    """The time of the last change that a pull has seen, by the server's clock."""
+    """The time of the last change that a pull has seen. Blank makes a watcher fetch everything."""
 
     @property
     def source(self) -> str:
@@ -51,7 +51,7 @@ def load(store: Store) -> Link:
 
 def save(store: Store, link: Link) -> None:
     if link != load(store):
-        settings.put(store, _SETTING, asdict(link))
+        settings.put(store, _SETTING, vars(link))
 
 
 def unpushed(store: Store) -> list[int]:

@@ -22,28 +22,48 @@ Mismatch: the response gives another answer, contradicts the reference, leaves o
 asked for, or is empty.
 Unsure: you cannot tell from these texts. Use it sparingly, since it gives no label."""
 
+# Label Studio escapes `>` inside <Style>, so no selector uses it.
 _PAGE = """\
 <View>
   <Style>
     .lsf-richtext__container {{ white-space: pre-wrap; overflow-wrap: anywhere }}
-    .texts {{ display: flex; flex-wrap: wrap; gap: 0 2em }}
-    .texts > div {{ flex: 1 1 20em; min-width: 0 }}
+    .texts {{ display: flex; flex-wrap: wrap; gap: 0 1em }}
+    .text {{
+      flex: 1 1 18em; min-width: 0; margin-bottom: 1em; padding: 0 1em 1em;
+      border: 1px solid var(--color-neutral-border); border-radius: 6px
+    }}
+    .text h4, .guidelines h4 {{ font-size: 14px; color: var(--color-neutral-content-subtler) }}
+    .text .lsf-richtext__line:only-child:empty::before {{ content: "(empty)"; opacity: 0.5 }}
+    .question:has(.lsf-richtext__line:only-child:empty) {{ display: none }}
+    .verdict {{
+      position: sticky; bottom: 0; background: var(--color-neutral-background);
+      box-shadow: 0 1em var(--color-neutral-background)
+    }}
+    .guidelines h4 {{ white-space: pre-wrap; font-weight: normal; line-height: 1.5 }}
   </Style>
-  <Header value="Question" size="5"/>
-  <Text name="question" value="$question"/>
-  <View className="texts">
-    <View><Header value="Reference" size="5"/><Text name="reference" value="$reference"/></View>
-    <View><Header value="Response" size="5"/><Text name="response" value="$response"/></View>
+  <View className="text question">
+    <Header value="Question" size="5"/><Text name="question" value="$question"/>
   </View>
-  <Header value="{question}" size="4"/>
-  <Choices name="verdict" toName="response" choice="single-radio" required="true" showInline="true">
-    <Choice value="match" hotkey="1"/>
-    <Choice value="mismatch" hotkey="2"/>
-    <Choice value="unsure" hotkey="3"/>
-  </Choices>
+  <View className="texts">
+    <View className="text">
+      <Header value="Reference" size="5"/><Text name="reference" value="$reference"/>
+    </View>
+    <View className="text">
+      <Header value="Response" size="5"/><Text name="response" value="$response"/>
+    </View>
+  </View>
+  <View className="verdict">
+    <Header value="{question}" size="4"/>
+    <Choices name="verdict" toName="response" choice="single-radio" required="true"
+      showInline="true">
+      <Choice value="match" hotkey="1"/>
+      <Choice value="mismatch" hotkey="2"/>
+      <Choice value="unsure" hotkey="3"/>
+    </Choices>
+  </View>
+  <View className="guidelines"><Header value="{guidelines}" size="5"/></View>
   <TextArea name="comment" toName="response" rows="2" maxSubmissions="1" editable="true"
     placeholder="A comment, if you like"/>
-  <Header value="{guidelines}" size="5" style="white-space: pre-wrap; font-weight: normal"/>
 </View>"""
 
 _KEYS = "Press 1, 2 or 3 to choose, then Ctrl+Enter to submit. Ctrl+Space skips."
