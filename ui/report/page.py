@@ -1,36 +1,34 @@
-"""One self-contained page for whoever must approve a threshold."""
+"""Gathering what the report shows, and writing it."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import cycle
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import jinja2
-from markupsafe import Markup
-from matplotlib.figure import Figure
 
 from ... import __version__
 from ...errors import InputError
-from ...workflow.browsing import Browser, Entry, Filter
-from ...workflow.calibration.result import Calibration
+from ...workflow.browsing import Browser
+from ...workflow.calibration.result import ModelResult
+from ...workflow.export.document import ranking
 from ...workflow.export.snapshot import snapshot
 from ...workflow.files import replace_file
 from ...workflow.labelling import wording
 from ...workflow.labelling.agreement import agreement
 from .. import text
 from . import plots
+from .examples import examples
+from .pictures import Picture, picture
 
 if TYPE_CHECKING:
     from ...workflow.workspace import Workspace
 
 COMMON_DEFAULT = 0.8
-"""What is audited when the user names no threshold of their own."""
-
-_EXAMPLES = 4
+"""What is audited, for embedding scores, when the user names no threshold of their own."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +36,6 @@ class Report:
     path: str
     plots: tuple[str, ...]
     recommended: str | None
-
-
-class _Plot(NamedTuple):
-    figure: Figure
-    title: str
-    legend: tuple[str, ...] = ()
 
 
 def write_report(
@@ -63,80 +55,62 @@ def write_report(
             Browser(workspace.store),
         ),
     )
-    names = sorted(result.models, key=lambda name: name != result.recommended)
-    colours = dict(zip(names, cycle(plots.COLOURS)))
-    drawn = dict(_draw(result, colours))
+    models = {name: result.models[name] for name in ranking(result)}
     identities = {model.name: model.identity for model in workspace.models()}
+    audits = {
+        name: audit
+        for name, model in models.items()
+        if (audit := audited.models[name].audit)
+        and (at is not None or (identities[name]["kind"] != "lexical" and model.operator == ">="))
+    }
+    colours = dict(zip(models, cycle(plots.COLOURS)))
+    pictures = dict(_draw(models, colours))
     page = _template().render(
         result=result,
-        models={name: result.models[name] for name in names},
+        models=models,
         identities=identities,
-        audits={
-            name: audit
-            for name in names
-            if (audit := audited.models[name].audit)
-            and (
-                at is not None
-                or (identities[name]["kind"] != "lexical" and result.models[name].operator == ">=")
-            )
-        },
+        audits=audits,
         at=at,
         colours=colours,
         dashes=plots.DASHES,
-        svg={key: Markup(plots.as_svg(plot.figure)) for key, plot in drawn.items()},
-        examples=_examples(result, browser),
+        pictures=pictures,
+        examples=examples(result, browser),
         agreement=agreement(workspace.store),
         question=wording.read(workspace.store).question,
         source=workspace.path.name,
         today=date.today(),
         version=__version__,
     )
-    saved = () if png is None else tuple(_save_plots(drawn, Path(png).expanduser()))
+    saved = () if png is None else tuple(_save(pictures.values(), Path(png).expanduser()))
     replace_file(path, page)
     return Report(str(path), saved, result.recommended)
 
 
-def _draw(result: Calibration, colours: dict[str, str]) -> Iterator[tuple[tuple[str, str], _Plot]]:
-    curves = {name: curve for name in colours if (curve := result.models[name].curve)}
-    for name, curve in curves.items():
-        model, title = result.models[name], text.printable(name)
-        yield ("curve", name), _Plot(plots.precision_recall(model, curve, colours[name]), title)
-        yield ("scores", name), _Plot(plots.distributions(model, curve), title)
+def _draw(
+    models: dict[str, ModelResult], colours: dict[str, str]
+) -> Iterator[tuple[tuple[str, str], Picture]]:
+    """Each plot, by its kind and its model."""
+    curves = {name: model.curve for name, model in models.items() if model.curve}
+    floor = plots.precision_floor(curves.values())
+    for rank, (name, curve) in enumerate(curves.items(), 1):
+        for kind, figure in (
+            ("curve", plots.precision_recall(models[name], curve, colours[name], floor)),
+            ("scores", plots.distributions(models[name], curve)),
+        ):
+            yield (kind, name), picture(figure, f"{kind}-{rank}", name)
     if len(curves) > 1:
-        legend = tuple(map(text.printable, curves))
-        yield ("curves", ""), _Plot(plots.all_curves(curves, colours), "All models", legend)
+        figure = plots.all_curves(curves, colours, floor)
+        yield ("curves", ""), picture(figure, "curves", "All models", tuple(curves))
 
 
-def _save_plots(drawn: dict[tuple[str, str], _Plot], folder: Path) -> Iterator[str]:
+def _save(pictures: Iterable[Picture], folder: Path) -> Iterator[str]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-    for number, ((kind, name), plot) in enumerate(drawn.items(), 1):
-        words = re.findall(r"\w+", name[:60])
-        file = folder / ("-".join([f"{number:02}", kind, *words]) + ".png")
-        replace_file(file, plots.as_png(*plot))
-        yield str(file)
-
-
-def _examples(result: Calibration, browser: Browser) -> dict[Filter, list[Entry]]:
-    """The recommended model's worst mistakes, each row judged by the cut that applies to it."""
-    if (name := result.recommended) is None:
-        return {}
-    model = result.models[name]
-    own = {group: found.threshold for group, found in model.groups.items() if result.by_group}
-
-    def worst(kind: Filter) -> list[Entry]:
-        found: dict[str, Entry] = {}
-        for cut in dict.fromkeys([model.threshold, *own.values()]):
-            for entry in browser.entries(browser.find(kind, name, cut)[:1000]):
-                if own.get(entry.row.group or "", model.threshold) == cut:
-                    found.setdefault(entry.row.key, entry)
-        closest_first = (kind == "wrongly_passed") == (model.operator == ">=")
-        ranked = sorted(found.values(), key=lambda e: e.scores[name], reverse=closest_first)
-        return ranked[:_EXAMPLES]
-
-    return {"wrongly_passed": worst("wrongly_passed"), "wrongly_failed": worst("wrongly_failed")}
+    for each in pictures:
+        replace_file(folder / each.file_name, each.png)
+        yield str(folder / each.file_name)
 
 
 def _template() -> jinja2.Template:

@@ -1,42 +1,47 @@
-"""The report's plots. Names stay out of the SVG: the page sets them as ordinary text."""
+"""The report's plots."""
 
-import io
-import re
-import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import cycle
 
-import matplotlib
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ...workflow.calibration.curve import Curve
 from ...workflow.calibration.result import ModelResult
+from ...workflow.pool import Floats
 
-COLOURS = ("#2456a6", "#c2571a", "#7a3fa0", "#12806a", "#b02a5b", "#8a6d00", "#3d8fc4", "#59616e")
+COLOURS = ("#2456a6", "#7a3fa0", "#b02a5b", "#8a6d00", "#3d8fc4", "#59616e", "#12806a", "#c2571a")
 DASHES = ("solid", "dashed", "dotted", "dashdot")
 _INK, _MUTED, _RULE = "#1b2330", "#5b6575", "#dfe3ea"
 _RIGHT, _WRONG = "#12806a", "#c2571a"
-_WIDE_FONTS = re.compile("CJK|Han Sans|YaHei|JhengHei|PingFang|Hiragino|WenQuanYi|Arial Unicode")
+_HALF_PAGE, _WHOLE_PAGE = (4.4, 3.1), (8.8, 3.3)
+_BINS = 32
 
 
-def precision_recall(model: ModelResult, curve: Curve, colour: str) -> Figure:
-    figure, axes = _precision_recall_frame(curve, (4.4, 3.3))
-    _draw_curve(axes, curve, colour, "solid")
-    if model.chance_precision is not None:
-        axes.axhline(model.chance_precision, color=_MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
-        height = model.chance_precision + (0.02 if model.chance_precision < 0.1 else -0.06)
-        axes.text(0.02, height, "chance", color=_MUTED, fontsize=8)
-    if model.threshold is not None and model.point:
+def precision_floor(curves: Iterable[Curve]) -> float:
+    """Where every plot's precision axis starts: a round figure somewhat under chance."""
+    chance = min((_steps(curve)[1][-1] for curve in curves), default=0.0)
+    return max(0.0, float(np.floor(10 * chance - 1)) / 10)
+
+
+def precision_recall(model: ModelResult, curve: Curve, colour: str, floor: float) -> Figure:
+    figure, axes = _precision_recall_frame(curve, _HALF_PAGE, floor)
+    axes.plot(*_steps(curve), color=colour, linewidth=1.7, drawstyle="steps-pre")
+    if (chance := model.chance_precision) is not None:
+        axes.axhline(chance, color=_MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
+        offset = (6, 4 if chance < 0.1 else -11)
+        axes.annotate(
+            "chance", (0, chance), offset, textcoords="offset points", color=_MUTED, size=8
+        )
+    if model.threshold is not None and model.point and model.point.precision > floor:
         here = model.point.recall, model.point.precision
         axes.plot(*here, "o", markersize=13, color=_INK, fillstyle="none", clip_on=False)
     # The best points often all but coincide, so their numbers fan out toward the middle.
     for rank, best in enumerate(model.highlights, 1):
         across = -1 if best.recall > 0.3 else 1
-        up = -1 if best.precision > 0.35 else 1
+        up = -1 if best.precision > floor + 0.35 * (1 - floor) else 1
         axes.plot(best.recall, best.precision, "o", markersize=4, color=colour, clip_on=False)
         axes.annotate(
             str(rank),
@@ -55,62 +60,53 @@ def precision_recall(model: ModelResult, curve: Curve, colour: str) -> Figure:
     return figure
 
 
-def all_curves(curves: Mapping[str, Curve], colours: Mapping[str, str]) -> Figure:
-    figure, axes = _precision_recall_frame(next(iter(curves.values())), (8.8, 3.3))
+def all_curves(curves: Mapping[str, Curve], colours: Mapping[str, str], floor: float) -> Figure:
+    figure, axes = _precision_recall_frame(next(iter(curves.values())), _WHOLE_PAGE, floor)
     for (name, curve), dashes in zip(curves.items(), cycle(DASHES)):
-        _draw_curve(axes, curve, colours[name], dashes)
+        axes.plot(*_steps(curve), color=colours[name], lw=1.7, ls=dashes, drawstyle="steps-pre")
     return figure
 
 
 def distributions(model: ModelResult, curve: Curve) -> Figure:
     """Matches above the axis and mismatches below, each as shares of its own kind."""
-    figure, axes = _frame("score", "share of each kind", (4.4, 2.7))
+    figure, axes = _frame("score", "share of each kind", _HALF_PAGE)
     kinds = np.diff(curve.passed_matches), np.diff(curve.passed_mismatches)
     shares = [rows / rows.sum() for rows in kinds]
-    ends = np.quantile(curve.scores, [0.005, 0.995], weights=sum(shares), method="inverted_cdf")
-    cut = [] if model.threshold is None else [model.threshold]
-    edges = np.histogram_bin_edges([*ends, *cut], 32)
+    edges = _edges(curve.scores, shares[0] + shares[1], model.threshold)
     for share, side, colour in zip(shares, (1, -1), (_RIGHT, _WRONG), strict=True):
         heights, _ = np.histogram(curve.scores.clip(edges[0], edges[-1]), edges, weights=share)
         axes.stairs(side * heights, edges, fill=True, color=colour, alpha=0.8)
     axes.margins(x=0.03, y=0.18)
     axes.yaxis.set_major_formatter(lambda share, _: f"{abs(share):.0%}")
-    for text, height, colour in (("right answers", 0.93, _RIGHT), ("wrong answers", 0.03, _WRONG)):
-        axes.text(0.02, height, text, transform=axes.transAxes, color=colour, fontsize=8.5)
-    for threshold in cut:
+    if (threshold := model.threshold) is not None:
         axes.axvline(threshold, color=_INK, linewidth=1.2)
-        sides = "fail  |  pass" if model.operator == ">=" else "pass  |  fail"
-        above = axes.get_xaxis_transform()
-        for word, align in zip(sides.split("|"), ("right", "left"), strict=True):
-            word = word.replace(" ", "\N{NO-BREAK SPACE}")
-            axes.text(threshold, 1.02, word, transform=above, ha=align, color=_INK, fontsize=8.5)
+        words = ("fail", "pass") if model.operator == ">=" else ("pass", "fail")
+        top = {"xy": (threshold, 1), "xycoords": ("data", "axes fraction"), "size": 8.5}
+        for word, align, shift in zip(words, ("right", "left"), (-4, 4), strict=True):
+            axes.annotate(word, xytext=(shift, 3), textcoords="offset points", ha=align, **top)
+    on_left = threshold is None or threshold > edges.mean()
+    across, align = (0.02, "left") if on_left else (0.98, "right")
+    for text, up, colour in (("right answers", 0.93, _RIGHT), ("wrong answers", 0.03, _WRONG)):
+        axes.text(across, up, text, transform=axes.transAxes, ha=align, color=colour, size=8.5)
     return figure
 
 
-def as_svg(figure: Figure) -> str:
-    """An element to place in a page that holds others like it."""
-    text = io.StringIO()
-    with matplotlib.rc_context({"svg.fonttype": "none"}):
-        figure.savefig(text, format="svg", transparent=True)
-    element = text.getvalue()[text.getvalue().index("<svg") :]
-    unwanted = r' xmlns(:\w+)?="[^"]*"|(?<=<g) id="[^"]*"|<metadata>.*?</metadata>'
-    return re.sub(unwanted, "", element, flags=re.DOTALL)
+def _edges(scores: Floats, weights: Floats, threshold: float | None) -> Floats:
+    """Bins over all but the outliers. One edge is the threshold, so that no bar straddles it."""
+    ends = np.quantile(scores, [0.005, 0.995], weights=weights, method="inverted_cdf")
+    anchor = ends[0] if threshold is None else threshold
+    low, high = min(ends[0], anchor), max(ends[1], anchor)
+    width = (high - low or 1) / _BINS
+    first, last = np.floor((np.array([low, high]) - anchor) / width)
+    return np.asarray(anchor + width * np.arange(first, last + 2))
 
 
-def as_png(figure: Figure, title: str, legend: tuple[str, ...] = ()) -> bytes:
-    """A picture that stands alone, so it gets the names that the page would have given it."""
-    wide = sorted(filter(_WIDE_FONTS.search, font_manager.get_font_names()))
-    families, axes = ["DejaVu Sans", *wide[:1]], figure.axes[0]
-    texts = [figure.suptitle(title, fontsize=10, color=_INK)]
-    if legend:
-        texts += axes.legend(axes.lines, legend, frameon=False, fontsize=8.5).get_texts()
-    for text in texts:
-        text.set(parse_math=False, fontfamily=families)
-    picture = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(picture, format="png", dpi=200)
-    return picture.getvalue()
+def _steps(curve: Curve) -> tuple[Floats, Floats]:
+    """Recall and precision, by rising recall. No threshold reaches a point between two steps."""
+    order = slice(None, None, 1 if curve.positive == "match" else -1)
+    precision, recall = (values[order] for values in curve.precision_recall())
+    flagging = recall > 0  # A cut that flags nothing has no precision.
+    return np.append(0.0, recall[flagging]), np.append(precision[flagging][0], precision[flagging])
 
 
 def _frame(across: str, up: str, size: tuple[float, float]) -> tuple[Figure, Axes]:
@@ -119,25 +115,22 @@ def _frame(across: str, up: str, size: tuple[float, float]) -> tuple[Figure, Axe
     axes.set_xlabel(across, color=_MUTED, fontsize=8.5)
     axes.set_ylabel(up, color=_MUTED, fontsize=8.5)
     axes.spines[:].set_visible(False)
-    axes.tick_params(length=0, labelsize=8, labelcolor=_MUTED)
+    axes.tick_params(length=0, pad=5, labelsize=8, labelcolor=_MUTED)
     axes.grid(color=_RULE, linewidth=0.6)
     axes.set_axisbelow(True)
     return figure, axes
 
 
-def _precision_recall_frame(curve: Curve, size: tuple[float, float]) -> tuple[Figure, Axes]:
+def _precision_recall_frame(
+    curve: Curve, size: tuple[float, float], floor: float
+) -> tuple[Figure, Axes]:
     if curve.positive == "match":
         words = "recall: right answers that pass", "precision: passes that are right"
     else:
         words = "recall: wrong answers that fail", "precision: fails that are wrong"
     figure, axes = _frame(*words, size)
-    axes.set(xlim=(0, 1.01), ylim=(0, 1.03))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set(xlim=(0, 1.01), ylim=(floor, 1 + 0.03 * (1 - floor)))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
     return figure, axes
-
-
-def _draw_curve(axes: Axes, curve: Curve, colour: str, dashes: str) -> None:
-    precision, recall = curve.precision_recall()
-    drawn = recall > 0  # A cut that flags nothing has no precision.
-    axes.plot(recall[drawn], precision[drawn], color=colour, linewidth=1.7, linestyle=dashes)

@@ -44,6 +44,6 @@ def _production_weights(pool: Pool, result: Calibration) -> Floats:
     if prevalence is None or result.match_chance is None:
         return np.ones(len(pool))
     wanted = prevalence if result.objective.positive == "match" else 1 - prevalence
-    matching = np.where(pool.counted, pool.labels, result.match_chance)
+    matching: Floats = np.where(pool.counted, pool.labels, result.match_chance)
     present = float(np.clip(matching[pool.subsample].mean(), 1e-9, 1 - 1e-9))
     return matching * wanted / present + (1 - matching) * (1 - wanted) / (1 - present)

@@ -92,6 +92,7 @@ def _effective_rows(sample: Sample, weights: Floats) -> int:
         for marked in (sample.passed, sample.scores > np.median(sample.scores)):
             alone = weights * (marked - np.average(marked, weights=weights))
             together = np.bincount(question, alone)
-            effect = max(effect, (together @ together + answers**2) / (alone @ alone + answers))
+            ratio = (together @ together + answers**2) / (alone @ alone + answers)
+            effect = max(effect, float(ratio))
     rows = float(weights.sum() ** 2 / (weights @ weights))
     return max(1, round(rows / min(effect, _LARGEST_DESIGN_EFFECT)))

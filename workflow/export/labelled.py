@@ -47,4 +47,5 @@ def _own_weights(pool: Pool, own: Ints) -> Floats:
     shared[own] = 0
     judgement = 2 * pool.texts + (pool.labels == 1)
     inherited = np.bincount(judgement, weights=shared)[judgement[own]]
-    return weights[own] + inherited / np.bincount(judgement[own])[judgement[own]]
+    owners = np.bincount(judgement[own])[judgement[own]]
+    return np.asarray(weights[own] + inherited / owners)

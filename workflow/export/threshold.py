@@ -107,7 +107,7 @@ class Threshold:
 
     def score(self, reference: References, response: str) -> float:
         """The score as it was computed for calibration: the best over the references."""
-        references = list(reference) if _is_many(reference) else [reference]
+        references: list[Any] = list(reference) if _is_many(reference) else [reference]
         for text in (*references, response):
             if not isinstance(text, str):
                 raise InputError(f"A reference or a response must be text, not {text!r}.")

@@ -1,0 +1,1 @@
+"""Whether each tool, given our exported configuration, decides as `cutline apply` does."""

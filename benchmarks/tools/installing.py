@@ -1,0 +1,52 @@
+"""The real tools, each at a pinned version in an environment of its own."""
+
+import hashlib
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from platformdirs import user_cache_path
+from uv import find_uv_bin
+
+_OPENAI = "openai==3.77.0"
+_MACHINE = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+_LIBSQL = f"linux-{_MACHINE}-gnu" if sys.platform == "linux" else f"{sys.platform}-{_MACHINE}"
+
+PACKAGES = {
+    # The last release for Node.js 20. Of its optional packages, it needs only its database.
+    "promptfoo": ("promptfoo@0.121.20", "libsql@0.5.29", f"@libsql/{_LIBSQL}@0.5.29"),
+    "llamaindex": ("llama-index-core==0.14.26", _OPENAI),
+    # Ragas imports a module that later releases of langchain-community lack.
+    "ragas": ("ragas==0.4.3", "langchain-community==0.4.1", _OPENAI),
+    "langchain": ("langchain-classic==1.1.0", "langchain-openai==1.8.11", "numpy==2.4.6", _OPENAI),
+    "autoevals": ("autoevals==0.4.1", _OPENAI),
+}
+
+
+def install(tool: str) -> Path:
+    """The program that runs the tool. It is kept in the user's cache folder for the next run."""
+    packages = PACKAGES[tool]
+    pins = hashlib.sha256(repr((packages, sys.version)).encode()).hexdigest()[:8]
+    folder = user_cache_path("cutline") / "tools" / f"{tool}-{pins}"
+    if tool == "promptfoo":
+        if not shutil.which("npm"):
+            sys.exit("promptfoo needs Node.js 20.20 or later, with npm.")
+        program = folder / "node_modules" / ".bin" / "promptfoo"
+        flags = ["--omit=optional", "--ignore-scripts", "--no-audit", "--no-fund"]
+        flags += ["--no-update-notifier", "--loglevel=error"]
+        commands = [["npm", "install", "--prefix", folder, *flags, *packages]]
+    else:
+        program, uv = folder / "bin" / "python", find_uv_bin()
+        commands = [
+            [uv, "venv", "--quiet", "--clear", "--python", sys.executable, folder],
+            [uv, "pip", "install", "--quiet", "--python", program, *packages],
+        ]
+    if not (done := folder / "installed").exists():
+        print(f"Installing {packages[0]} in {folder}", file=sys.stderr)
+        folder.mkdir(parents=True, exist_ok=True)
+        for command in commands:
+            subprocess.run(command, check=True, cwd=folder.parent, stdout=sys.stderr)
+        done.touch()
+    return program

@@ -1,0 +1,63 @@
+"""A plot as the page holds it: inline SVG to look at, and a PNG to save."""
+
+import base64
+import io
+import re
+import warnings
+from typing import NamedTuple
+
+import matplotlib
+from markupsafe import Markup
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from PIL import Image
+
+from ..text import printable
+
+_WIDE_FONTS = re.compile("CJK|Han Sans|YaHei|JhengHei|PingFang|Hiragino|WenQuanYi|Arial Unicode")
+_NAME_CHARACTERS = 60
+
+
+class Picture(NamedTuple):
+    svg: Markup
+    png: bytes
+    file_name: str
+
+    @property
+    def link(self) -> str:
+        """An address that holds the PNG itself, so that saving it takes no script or network."""
+        return "data:image/png;base64," + base64.b64encode(self.png).decode()
+
+
+def picture(figure: Figure, stem: str, title: str, legend: tuple[str, ...] = ()) -> Picture:
+    """The page sets `title` and `legend` as ordinary text, so only the PNG has them drawn in."""
+    words = re.findall(r"\w+", title[:_NAME_CHARACTERS])
+    return Picture(_svg(figure), _png(figure, title, legend), "-".join([stem, *words]) + ".png")
+
+
+def _svg(figure: Figure) -> Markup:
+    """An element to place in a page that holds others like it."""
+    text = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(text, format="svg", transparent=True)
+    element = text.getvalue()[text.getvalue().index("<svg") :]
+    unwanted = r' xmlns(:\w+)?="[^"]*"|(?<=<g) id="[^"]*"|<metadata>.*?</metadata>'
+    return Markup(re.sub(unwanted, "", element, flags=re.DOTALL))
+
+
+def _png(figure: Figure, title: str, legend: tuple[str, ...]) -> bytes:
+    title, *names = (printable(name[:_NAME_CHARACTERS]) for name in (title, *legend))
+    texts = [figure.suptitle(title, fontsize=10)]
+    if names:
+        axes = figure.axes[0]
+        texts += axes.legend(axes.lines, names, frameon=False, fontsize=8.5).get_texts()
+    wide = sorted(filter(_WIDE_FONTS.search, font_manager.get_font_names()))
+    for text in texts:
+        text.set(parse_math=False, fontfamily=["DejaVu Sans", *wide[:1]])
+    drawn, packed = io.BytesIO(), io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(drawn, format="tiff", dpi=200)
+    # A palette makes the picture, and so the page, a third of the size.
+    Image.open(drawn).convert("RGB").quantize().save(packed, format="png")
+    return packed.getvalue()
