@@ -1,62 +1,84 @@
 """Driving the app as a user would, and reading what is on its screen."""
 
-import asyncio
+import time
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from cutline.ui.app.app import CutlineApp
+from cutline.ui.app.palette import offers
 
 SMALL, LARGE = (80, 24), (160, 48)
 
-
-async def settle(pilot):
-    """Wait until no work is left in the background, and the screen shows its results."""
-    while True:
-        await pilot.pause()
-        if not (workers := [worker for worker in pilot.app.workers if not worker.is_finished]):
-            return
-        await asyncio.gather(*(worker.wait() for worker in workers), return_exceptions=True)
+_PATIENCE = 20
 
 
 class User:
+    """After each thing that they do, they wait for the work that it started."""
+
     def __init__(self, pilot):
         self.pilot, self.app, self.main = pilot, pilot.app, pilot.app.main
 
     async def press(self, *keys):
         for key in keys:
             await self.pilot.press(key)
-            await settle(self.pilot)
+            await self.settle()
 
     async def type(self, text):
         """Put text in the focused field, in place of what it holds."""
         self.app.focused.value = text
-        await settle(self.pilot)
+        await self.settle()
+
+    async def enter(self, text):
+        await self.type(text)
+        await self.press("enter")
+
+    async def pick(self, selector, value):
+        self.app.screen.query_one(selector).value = value
+        await self.settle()
 
     async def click(self, selector, offset=(0, 0)):
         assert await self.pilot.click(selector, offset)
-        await settle(self.pilot)
+        await self.settle()
 
     async def command(self, title):
-        """Run a command of the palette."""
-        offered = {entry.title: entry for entry in self.app.get_system_commands(self.main)}
-        self.main.call_later(offered[title].callback)
-        await settle(self.pilot)
+        """Run a command that the palette offers."""
+        self.main.call_later(next(offer.run for offer in offers(self.main) if offer.title == title))
+        await self.settle()
+
+    async def settle(self):
+        """Wait until no work is left in the background, and the screen has stopped changing."""
+        seen = []
+
+        def still():
+            busy = any(not worker.is_finished for worker in self.app.workers)
+            seen.append(None if busy else self.screen)
+            return not busy and seen[-2:] == [seen[-1]] * 2
+
+        await self.pilot.pause(0)
+        await self.until(still)
 
     async def until(self, condition):
-        """Wait for something that the app's own timers bring about."""
-        async with asyncio.timeout(120):
-            while not condition():
-                await self.pilot.pause(0.05)
+        deadline = time.monotonic() + _PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, f"Waited in vain at\n{self.screen}\n{self.toasts}"
+            await self.pilot.pause(0.01)
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in f"{self.prose} {self.toasts}" for text in texts))
 
     @property
     def screen(self):
         """The text on the screen."""
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        strips = self.app.screen._compositor.render_strips()
+        return "\n".join(strip.text.rstrip() for strip in strips)
 
     @property
     def prose(self):
-        """The same without frames or line breaks, for sentences that wrap."""
-        return " ".join(self.screen.replace("│", " ").split())
+        """That of the open dialog or else the screen, without frames or line breaks."""
+        screen = self.app.screen
+        left, top, right, bottom = next(iter(screen.query("#dialog")), screen).region.corners
+        strips = screen._compositor.render_strips()[top:bottom]
+        return " ".join(" ".join(s.crop(left, right).text for s in strips).replace("│", "").split())
 
     @property
     def toasts(self):
@@ -64,9 +86,11 @@ class User:
 
 
 @asynccontextmanager
-async def opened(path, size=SMALL):
-    async with CutlineApp(Path(path)).run_test(size=size) as pilot:
-        user = User(pilot)
-        await user.until(lambda: user.main.session.standing or user.main.session.problem)
-        await settle(pilot)
+async def opened(path="cutline.db", size=SMALL, *, notifications=False):
+    """The app, once it has read and calibrated the workspace."""
+    app = CutlineApp(Path(path))
+    async with app.run_test(size=size, notifications=notifications) as pilot:
+        user, session = User(pilot), app.main.session
+        await user.until(lambda: not session.stale or session.problem)
+        await user.settle()
         yield user

@@ -48,6 +48,7 @@ class MainScreen(Screen[None]):
         self.sync = Sync(self.session)
         self.pane: Pane | None = None
         self._panes: dict[str, Pane] = {}
+        self._keys: list[tuple[str, bool]] = []
         self._building = asyncio.Lock()
 
     @cached_property
@@ -105,6 +106,13 @@ class MainScreen(Screen[None]):
             self.app.push_screen(
                 Notice(f"{message.title} failed", message.failure).add_class("-failure")
             )
+
+    def refresh_footer(self) -> None:
+        """Building the footer is slow, so it waits for a change in the keys that work."""
+        keys = [(name, active.enabled) for name, active in self.active_bindings.items()]
+        if keys != self._keys:
+            self._keys = keys
+            self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action != "step":

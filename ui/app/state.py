@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...errors import InputError
 from ...workflow.browsing import Browser
 from ...workflow.calibration.result import Calibration, Estimate, ModelResult
 from ...workflow.labelling import address, queue, server, team, wording
@@ -45,8 +46,7 @@ class Findings:
 
 def read_standing(workspace: Workspace, known: Standing | None) -> Standing:
     """Gives `known` back, at next to no cost, unless something has changed."""
-    studio = "own" if address.own_server() else server.status().state
-    store = workspace.store
+    store, studio = workspace.store, _studio()
     with store.reading():
         now = workspace.inputs(), workspace.path.stat().st_mtime_ns, studio
         if known and now == (known.inputs, known.written, known.studio):
@@ -74,6 +74,13 @@ def read_findings(workspace: Workspace) -> Findings:
     if result and not result.models.keys() <= browser.scores.keys():
         return read_findings(workspace)  # A model arrived between the two reads.
     return Findings(inputs, browser, result)
+
+
+def _studio() -> str:
+    try:
+        return "own" if address.own_server() else server.status().state
+    except InputError:  # A bad address concerns only the steps that use it, and they say so.
+        return "own"
 
 
 def _headlines(stored: dict[str, Any], objective: Objective) -> Calibration:

@@ -13,7 +13,7 @@ from ....workflow.reading.columns import Columns
 from ....workflow.reading.source import Preview, preview
 from ..background import Lane
 from ..widgets.table import Column, Table
-from ..wording import muted
+from ..wording import muted, plain
 from .base import Dialog, choice, field
 
 T = TypeVar("T")
@@ -47,7 +47,12 @@ class _PreviewDialog(Dialog[T]):
         yield Static(muted("Reading the file…"), id="about", classes="explanation")
 
     def on_mount(self) -> None:
-        Lane(self).run(lambda: preview(self._path), self._offer)
+        Lane(self).run(lambda: preview(self._path), self._offer, self._refuse)
+
+    def _refuse(self, reason: str) -> None:
+        self.query_one("#about", Static).update(plain(reason, "$error"))
+        self.query_one("#accept").disabled = True
+        self.query_one("#cancel").focus()
 
     def _offer(self, found: Preview) -> None:
         options = [(self.UNCHOSEN, _NONE), *((name, name) for name in found.names)]
@@ -66,7 +71,7 @@ class _PreviewDialog(Dialog[T]):
 
     def chosen(self) -> dict[str, str]:
         if self._preview is None:
-            raise InputError("The file has not been read.")
+            raise InputError("There are no columns to import yet.")
         picked = {role: self.query_one(f"#{role}", Select).value for role in self.ROLES}
         return {role: name if isinstance(name, str) else _NONE for role, name in picked.items()}
 

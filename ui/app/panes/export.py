@@ -90,7 +90,7 @@ class ExportPane(Pane):
             if exported:
                 self._text, summary.border_title = exported.text, _tally(exported)
                 summary.update(_summary(exported))
-            self.refresh_bindings()
+            self.main.refresh_footer()
 
         self._lane.run(
             render, lambda done: show(done[1], done[0]), lambda why: show(plain(why, "$warning"))

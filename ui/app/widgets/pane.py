@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 W = TypeVar("W", bound=Widget)
 
+_FADED = 0.45
+
 
 def titled(widget: W, title: str) -> W:
     """Put a widget in a box with a title."""
@@ -69,11 +71,12 @@ class Pane(Vertical):
         else:
             hint = self.show(session.standing) if session.standing else "Opening the workspace…"
         self._hint.update(plain(hint or ""), layout=False)
-        self.set_class(session.stale and session.findings is not None, "-stale")
+        for finding in self.query(".finding"):
+            finding.styles.opacity = _FADED if session.findings and session.stale else 1.0
         if (self._hint.display, self._body.display) != (bool(hint), not hint):
             self._hint.display, self._body.display = bool(hint), not hint
             self._take_focus()
-        self.refresh_bindings()
+        self.main.refresh_footer()
 
     def lacking(self, standing: "Standing") -> Words | None:
         """Why there is no calibration to show, if there is none."""

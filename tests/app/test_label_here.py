@@ -1,0 +1,76 @@
+"""Labelling in the terminal."""
+
+import re
+
+import pytest
+
+from cutline import Workspace
+from cutline.db import labels
+from cutline.errors import InputError
+from support.app import LARGE, opened
+
+pytestmark = pytest.mark.anyio
+
+
+def answers(workspace):
+    return {vote.row: vote.answer for vote in labels.standing(workspace.store)}
+
+
+async def test_each_key_stores_one_answer_and_no_score_is_shown(workspace, truth):
+    async with opened(size=LARGE) as user:
+        await user.press("5", "n")
+        rows = workspace.waiting()
+        for row, key in zip(rows, "mxus", strict=False):
+            await user.sees(f"{row.question} ", f"{row.response} ")
+            assert not re.search(r"\d\.\d", user.screen)
+            await user.press(key)
+        await user.click("#match")
+        await user.sees("20 left", "3 labels")
+    given = ["match", "mismatch", "unsure", "skipped", "match"]
+    assert answers(workspace) == {r.number: answer for r, answer in zip(rows, given, strict=False)}
+
+
+async def test_undo_brings_rows_back_even_from_a_finished_batch(workspace, truth):
+    first, second = workspace.sample(2)
+    async with opened() as user:
+        await user.press("5", "m", "m")
+        await user.sees("Done: 2 answers")
+        await user.press("z", "z")
+        await user.sees(f"{first.response} ", "2 left", "0 labels")
+        assert workspace.waiting() == [first, second]
+        await user.press("x")
+    assert answers(workspace) == {first.number: "mismatch"}
+
+
+async def test_answers_typed_just_before_quitting_are_all_stored(workspace, truth):
+    rows = workspace.sample(8)
+    async with opened() as user:
+        await user.press("5")
+        with workspace.store.writing():  # Another command is writing, so the answers queue up.
+            await user.pilot.press(*"mxmxmxmx", "q")
+            assert "Saving your last changes" in user.toasts
+        await user.until(lambda: user.app._exit)
+    assert [answers(workspace)[row.number] for row in rows] == ["match", "mismatch"] * 4
+
+
+async def test_the_row_in_view_stays_while_others_are_answered_elsewhere(workspace, truth):
+    first, second, third = workspace.sample(3)
+    async with opened() as user:
+        await user.press("5")
+        workspace.add_labels({first.id: True, second.id: True}, who="ana")
+        await user.sees("2 left", f"{first.response} ")
+        await user.press("m")
+        await user.sees(f"{third.response} ")
+
+
+async def test_an_answer_that_cannot_be_stored_is_asked_again(workspace, truth, monkeypatch):
+    def full(*_, **__):
+        raise InputError("The disk is full.")
+
+    first, _ = workspace.sample(2)
+    monkeypatch.setattr(Workspace, "add_labels", full)
+    async with opened() as user:
+        await user.press("5", "m")
+        await user.sees("Your answer was not stored", "The disk is full.")
+        await user.press("escape")
+        await user.sees(f"{first.response} ", "2 left")
