@@ -1,0 +1,95 @@
+"""Fully labelled pools to replay: real ones, thinned ones, and ones made to break the model."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from cutline import Workspace
+from cutline.workflow.features import HINTS
+from cutline.workflow.pool import MATCH, Floats, Ints, Pool, PoolModel
+
+MODELS = ("minilm", "e5", "multi")
+
+
+def read_pools(folder: Path) -> dict[str, Pool]:
+    pools = {}
+    for path in sorted(folder.glob("*.jsonl")):
+        with TemporaryDirectory() as scratch, Workspace(Path(scratch, "pool.db")) as workspace:
+            workspace.import_file(path, scores={name: name for name in MODELS}, label="human")
+            pools[path.stem] = workspace.pool()
+    return pools
+
+
+def thinned(pool: Pool, seed: int, share: float = 0.03) -> Pool:
+    """Every mismatch, and a random few of the matches."""
+    matches = np.flatnonzero(pool.labels == MATCH)
+    kept = round((len(pool) - len(matches)) * share / (1 - share))
+    dropped = np.random.default_rng([seed, 3]).permutation(matches)[kept:]
+    return part(pool, np.delete(np.arange(len(pool)), dropped))
+
+
+def part(pool: Pool, rows: Ints) -> Pool:
+    columns = ("scores", "features", "topics", "groups", "subsample", "weights", "labels")
+    return replace(
+        pool,
+        **{name: getattr(pool, name)[rows] for name in columns},
+        texts=np.unique(pool.texts[rows], return_inverse=True)[1],
+        numbers=np.arange(len(rows)),
+        batches=(),
+    )
+
+
+def synthetic(kind: str, seed: int, rows: int = 5000) -> Pool:
+    """Three noisy views of a hidden closeness, and texts that give no hint.
+
+    The match rate and the steepness differ from seed to seed, so that no prior can suit them.
+    """
+    rng = np.random.default_rng([seed, 5])
+    closeness = rng.standard_normal(rows)
+    views = closeness[:, None] + rng.standard_normal((rows, 3)) * [0.3, 0.6, 0.9]
+    chance = _logistic(rng.uniform(1.5, 4) * (closeness - rng.uniform(-0.7, 0.7)))
+    scores, chance = SYNTHETIC[kind](_logistic(views + 1), chance)
+    zeros = np.zeros(rows, dtype=np.int64)
+    return Pool(
+        models=tuple(map(PoolModel, MODELS)),
+        scores=scores,
+        features=np.zeros((rows, len(HINTS))),
+        topics=zeros,
+        texts=np.arange(rows),
+        groups=zeros - 1,
+        group_names=(),
+        numbers=np.arange(rows),
+        subsample=np.ones(rows, dtype=bool),
+        weights=np.ones(rows),
+        labels=(rng.random(rows) < chance).astype(np.int64),
+    )
+
+
+def _non_monotone(scores: Floats, chance: Floats) -> tuple[Floats, Floats]:
+    """The closest tenth are mostly wrong, as negations and changed numbers are."""
+    top = scores[:, 0] > np.quantile(scores[:, 0], 0.9)
+    return scores, np.where(top, 0.3, chance)
+
+
+def _tied(scores: Floats, chance: Floats) -> tuple[Floats, Floats]:
+    levels = np.array([10, 5, 3])
+    return np.round(scores * levels) / levels, chance
+
+
+def _flipped(scores: Floats, chance: Floats) -> tuple[Floats, Floats]:
+    """A tenth of the labels are flipped, and the flipped ones are the truth."""
+    return scores, 0.1 + 0.8 * chance
+
+
+def _logistic(odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-odds))
+
+
+SYNTHETIC: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
+    "non-monotone": _non_monotone,
+    "heavy ties": _tied,
+    "10% flipped": _flipped,
+}
