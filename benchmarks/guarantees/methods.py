@@ -59,7 +59,14 @@ def bargain(case: Case, budget: int, seed: int) -> float | None:
     order = shuffled[np.argsort(-case.scores[shuffled], kind="stable")]
     method = BARGAIN_P if case.objective.kind == "precision" else BARGAIN_R
     risk, target = 1 - case.objective.confidence, case.objective.value
-    run = method(_Ranking(), _Labeller(case.positive[order]), delta=risk, target=target, budget=budget, seed=seed)
+    run = method(
+        _Ranking(),
+        _Labeller(case.positive[order]),
+        delta=risk,
+        target=target,
+        budget=budget,
+        seed=seed,
+    )
     returned = np.isin(np.arange(len(order) + 1), run.process(np.arange(len(order))))
     ranks = int(np.argmin(returned))
     if method is BARGAIN_P:  # Its cuts are one row short of the multiples of a step.

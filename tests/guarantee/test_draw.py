@@ -40,7 +40,9 @@ def test_recorded_probabilities_recover_the_size_of_the_pool():
     for seed in range(40):
         session = Session(SMOOTH.pool(1000, seed=0), seed)
         session.label(Objective("precision", 0.9), 100)
-        estimates.append(100 + np.sum(1 / session.label(Objective("precision", 0.9), 100).probabilities))
+        estimates.append(
+            100 + np.sum(1 / session.label(Objective("precision", 0.9), 100).probabilities)
+        )
     assert np.mean(estimates) == pytest.approx(1000, rel=0.15)
 
 

@@ -113,7 +113,9 @@ def test_a_wholly_labelled_file_is_certified_short_of_its_plain_counts(workspace
 
 
 def test_a_few_perfect_rows_prove_nothing(workspace):
-    load(workspace, [{**row, "human": int(row["good"] > 0.5)} for row in made_up(20)], label="human")
+    load(
+        workspace, [{**row, "human": int(row["good"] > 0.5)} for row in made_up(20)], label="human"
+    )
     workspace.set_objective("precision:0.9")
     found = result(workspace)
     assert (found.verdict, found.threshold, found.labels_needed) == ("needs_labels", None, None)
@@ -122,7 +124,9 @@ def test_a_few_perfect_rows_prove_nothing(workspace):
 @pytest.mark.parametrize("random", [True, False])
 def test_imported_labels_count_only_as_a_uniform_sample(workspace, truth, random):
     given = [{"id": id_, "label": truth[id_]} for id_ in list(truth)[:500]]
-    workspace.import_labels(write_jsonl(Path("l.jsonl"), given), id="id", label="label", random=random)
+    workspace.import_labels(
+        write_jsonl(Path("l.jsonl"), given), id="id", label="label", random=random
+    )
     workspace.set_objective("precision:0.8")
     assert (result(workspace).guarantee is not None) == random
 

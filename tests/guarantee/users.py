@@ -86,7 +86,7 @@ def keeps_importing(source, objective, seed):
 
 
 def changes_their_mind(source, objective, seed):
-    """Labels under F1, takes the model that looks luckiest, then tries other targets and classes."""
+    """Labels under F1, takes the luckiest model, then tries other targets and classes."""
     session = Session(source.pool(1000, seed, models=3), seed)
     session.label(Objective(), 150)
     pool = session.pool

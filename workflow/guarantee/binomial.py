@@ -17,7 +17,6 @@ _MISSES = np.arange(200)
 _MAX_HITS = 20_000
 _PACES = {0.25: 0.12, 1: 0.8, 5: 0.08}
 """Parts of the risk by multiple of the pace: some for clean runs, and some for very long ones."""
-K = dict(pw=3, slow=0.1, pace=78, rpace=40, start=0.04, caution=0.5, every=0.06, opt=0, peek=0, reach=1)
 
 
 @lru_cache(maxsize=256)

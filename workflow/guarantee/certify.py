@@ -78,7 +78,7 @@ def _labels(pool: Pool, objective: Objective, cost: float) -> int | None:
 
 
 def _unreachable(stream: Stream, chance: Floats) -> bool:
-    """Whether every cut that catches a useful share of positives is credibly short of the target."""
+    """Whether every cut that catches a useful share of positives credibly misses the target."""
     from scipy.special import ndtri
 
     pool, objective = stream.pool, stream.objective

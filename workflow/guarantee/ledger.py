@@ -125,10 +125,16 @@ def _next_pledge(pool: Pool, objective: Objective, models: list[int], seed: int)
     # A pledge that got no label has risked nothing, and gives up its turn.
     answered = any(pool.counted[batch.rows].any() for batch in stored[last.earlier :])
     new = replace(new, turn=last.turn + answered, census=last.census)
-    same_aim = (last.measure, last.target, set(last.models)) == (new.measure, new.target, set(names))
+    same_aim = (last.measure, last.target, set(last.models)) == (
+        new.measure,
+        new.target,
+        set(names),
+    )
     if same_aim or not answered:
         # No label has swayed this choice, so the order and its labels carry over.
-        return replace(new, seed=last.seed, earlier=last.earlier, labelled_files=last.labelled_files)
+        return replace(
+            new, seed=last.seed, earlier=last.earlier, labelled_files=last.labelled_files
+        )
     return new
 
 
@@ -146,7 +152,9 @@ def _study(pool: Pool, objective: Objective, model: int, pledge: Pledge, horizon
     # A missed positive tells more than a caught one, so labels are worth more among unflagged
     # rows. This ratio is the best one where the cut flags half of the pool.
     thinning = min((1 / pledge.target - 1) ** 0.5, 1) if objective.kind == "recall" else 1
-    stream = Stream(pool, objective, model, pledge.seed, horizon, members, seen[pool.texts], thinning)
+    stream = Stream(
+        pool, objective, model, pledge.seed, horizon, members, seen[pool.texts], thinning
+    )
     return Study(stream, pledge.share(objective.value))
 
 

@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..pool import Bools, Floats
-from .binomial import K, boundary, boundary_for_estimate, hits_needed, scale_odds, tail
+from .binomial import boundary, boundary_for_estimate, hits_needed, scale_odds, tail
 from .ledger import Study
 from .prevalence import most_positives, reweighted, target_in_file
 from .stream import END, SHARES, Stream, Tally
@@ -90,7 +90,7 @@ def _boundary(stream: Stream, risk: float) -> Floats:
     if reweighted(objective):
         target = target_in_file(objective, most_positives(stream, risk / 2))
         return boundary_for_estimate(target, risk / 2)
-    return boundary(scale_odds(objective.value, stream.thinning), risk, K["pace" if objective.kind == "precision" else "rpace"])
+    return boundary(scale_odds(objective.value, stream.thinning), risk, _PACE[objective.kind])
 
 
 def _contradicted(stream: Stream) -> Bools:
