@@ -24,8 +24,7 @@ async def test_a_file_that_is_no_workspace_is_named_on_every_tab():
 async def test_a_workspace_that_vanishes_is_reported_until_it_is_back(workspace, labelled):
     async with opened() as user:
         workspace.path.rename("elsewhere.db")
-        await user.until(lambda: "ready" not in user.screen)
-        assert "did not expect" not in user.prose
+        await user.sees("has been moved or deleted")
         Path("elsewhere.db").replace(workspace.path)
         await user.sees("good ready")
 
@@ -89,7 +88,7 @@ async def test_the_app_goes_on_while_a_server_stalls(truth, silent_studio):
     async with opened() as user:
         await user.press("2")
         await user.pilot.press("s")
-        await user.sees("Sending rows to Label Studio")
+        await user.sees("Connecting to Label Studio")
         await user.pilot.press("4")
         await user.sees("of 200 rows")
         await user.pilot.press("ctrl+x")

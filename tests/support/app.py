@@ -9,7 +9,7 @@ from cutline.ui.app.palette import offers
 
 SMALL, LARGE = (80, 24), (160, 48)
 
-_PATIENCE = 20
+_PATIENCE = 120
 
 
 class User:

@@ -47,8 +47,12 @@ class Findings:
 def read_standing(workspace: Workspace, known: Standing | None) -> Standing:
     """Gives `known` back, at next to no cost, unless something has changed."""
     store, studio = workspace.store, _studio()
+    try:
+        written = workspace.path.stat().st_mtime_ns
+    except FileNotFoundError:
+        raise InputError(f"{workspace.path} has been moved or deleted.") from None
     with store.reading():
-        now = workspace.inputs(), workspace.path.stat().st_mtime_ns, studio
+        now = workspace.inputs(), written, studio
         if known and now == (known.inputs, known.written, known.studio):
             return known
         objective, stored = workspace.objective, workspace.stored_result()

@@ -35,7 +35,6 @@ class StudioSteps(StepGroup):
                 if not workspace.sample(sync.batch_size) and not workspace.waiting():
                     raise InputError(_NO_ROW_LEFT)
             _serve(progress)
-            progress("Sending rows to Label Studio", 0, None)
             return workspace.push(overlap=sync.overlap, progress=progress)
 
         def sent(pushed: Pushed) -> None:

@@ -68,11 +68,13 @@ class Chart(Canvas):
     def render_line(self, y: int) -> Strip:
         if y not in self._drawn:
             self._drawn[y] = super().render_line(y).apply_style(self.rich_style)
-        marked = sorted(x for x, row in self._marks if row == y)
+        # After a resize the screen is painted before the marks have been placed anew.
+        width = self._drawn[y].cell_length
+        marked = sorted(x for x, row in self._marks if row == y and x < width)
         if not marked:
             return self._drawn[y]
         edges = [edge for x in marked for edge in (x, x + 1)]
-        pieces = list(self._drawn[y].divide([*edges, self.size.width]))
+        pieces = list(self._drawn[y].divide([*edges, width]))
         for place, x in enumerate(marked):
             character, style = self._marks[x, y]
             ink = self.rich_style + Style.parse(self.ink(style))
