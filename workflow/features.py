@@ -1,5 +1,6 @@
 """What a row's texts say for free: hints of a match, and a topic."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import chain, islice
@@ -11,7 +12,18 @@ from ..db.records import Row
 from .pool import Floats, Ints
 from .scoring.lexical import tokens
 
-HINTS = ("overlap", "coverage", "any new word", "all words", "same words", "same polarity")
+HINTS = (
+    "overlap",
+    "share of the reference given",
+    "share given of what the reference adds to the question",
+    "share of the response supported",
+    "any right word beyond the question",
+    "all of the reference",
+    "nothing unsupported",
+    "same words",
+    "same polarity",
+    "no other number",
+)
 """Each lies between 0 and 1, and is higher where a match is likelier."""
 TOPICS = 32
 
@@ -19,6 +31,7 @@ _NEGATIONS = frozenset(
     "no not never none nothing nobody neither nor cannot cant dont doesnt didnt isnt arent wasnt "
     "werent wont 不 没 无 未 không chưa chẳng".split()
 )
+_NUMBER = re.compile(r"-?\d").match
 _BUCKETS = 256
 _CHUNK = 20_000
 _SAMPLE = 2000
@@ -39,21 +52,28 @@ def describe(rows: Iterable[Row]) -> tuple[Floats, Ints]:
 
 def _hints(row: Row, words: Callable[[str], frozenset[str]]) -> tuple[float, ...]:
     """The response against the reference that it is closest to."""
-    given = words(row.response)
-    overlap, coverage, wanted = 0.0, 0.0, frozenset[str]()
-    for text in row.references:
-        reference = words(text)
-        if shared := len(reference & given):
-            coverage = max(coverage, shared / len(reference))
-            if (f1 := 2 * shared / (len(reference) + len(given))) > overlap:
+    given, asked = words(row.response), words(row.question)
+    overlap = coverage = answered = 0.0
+    wanted, unsupported = frozenset[str](), given - asked
+    for reference in map(words, row.references):
+        if shared := reference & given:
+            unsupported -= shared
+            coverage = max(coverage, len(shared) / len(reference))
+            answered = max(answered, len(shared - asked) / (len(reference - asked) or 1))
+            if (f1 := 2 * len(shared) / (len(reference) + len(given))) > overlap:
                 overlap, wanted = f1, reference
+    other_number = any(map(_NUMBER, unsupported)) and any(map(_NUMBER, wanted - given))
     return (
         overlap,
         coverage,
-        not wanted & given <= words(row.question),
+        answered,
+        1 - len(unsupported) / len(given) if given else 0,
+        answered > 0,
         coverage == 1,
+        bool(given) and not unsupported,
         overlap == 1,
         given.isdisjoint(_NEGATIONS) == wanted.isdisjoint(_NEGATIONS),
+        not other_number,
     )
 
 

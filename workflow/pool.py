@@ -79,6 +79,11 @@ class Pool:
     def __len__(self) -> int:
         return len(self.labels)
 
+    def served(self, named: str | None) -> list[int]:
+        """The models that labels are spent on: the one named, or else all that have scores."""
+        scored = np.flatnonzero(~np.isnan(self.scores).all(axis=0)).tolist()
+        return [model for model in scored if self.models[model].name == named] or scored
+
     @cached_property
     def chosen(self) -> Bools:
         """Rows whose texts are in some batch."""

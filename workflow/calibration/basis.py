@@ -4,30 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..pool import Batch, Floats, Ints, Pool
-
-P = dict(
-    icpt=1.5,
-    mean=1.5,
-    common=0.8,
-    score=0.6,
-    hint=0.6,
-    hmean=0.5,
-    hcommon=0.5,
-    bump=0.35,
-    knots=6,
-    group=0.5,
-    gslope=0.3,
-    cohort=1.0,
-)
+from ..pool import Batch, Bools, Floats, Ints, Pool
 
 MAX_GROUPS = 40
 _MAX_ARRIVALS = 8
 _REFERENCE_ROWS = 4000
+_KNOTS = np.linspace(-1.7, 1.7, 6, dtype=np.float32)
+P = dict(icpt=2.5,common=1.2,mean=2.,score=.6,bump=.4,cb=.5,hcommon=.8,hmean=1.,hint=.6)
 
 
 class Term(NamedTuple):
-    columns: Floats
+    columns: Floats | Bools
     spread: float
     """The prior standard deviation of each column's weight, in log odds."""
     centre: float = 0.0
@@ -50,39 +37,41 @@ class Basis:
         """The prior log odds of `rows`, and columns whose weights are standard normal."""
         terms = self._terms(rows)
         offset = sum(term.centre * term.columns.sum(axis=1) for term in terms if term.centre)
-        return np.asarray(offset), np.hstack([term.spread * term.columns for term in terms])
+        return np.asarray(offset), np.hstack([np.float32(t.spread) * t.columns for t in terms])
 
     def _terms(self, rows: Ints) -> list[Term]:
         pool = self._pool
-        ranks, levels = np.zeros((2, len(rows), len(pool.models)))
+        ranks, levels = np.zeros((2, len(rows), len(pool.models)), dtype=np.float32)
         for model, (steps, heights, mean, spread) in enumerate(self._ladders):
             scores = pool.scores[rows, model]
             ranks[:, model] = np.interp(scores, steps, heights)
             levels[:, model] = np.clip((scores - mean) / spread, -3, 3)
         missing = np.isnan(levels)
         ranks[missing] = levels[missing] = 0
-        closeness = (ranks + levels) / 2
-        consensus = closeness.sum(axis=1, keepdims=True) / np.maximum(
-            (~missing).sum(axis=1, keepdims=True), 1
-        )
+        present = np.maximum((~missing).sum(axis=1, keepdims=True, dtype=np.float32), 1)
+        consensus = (ranks + levels).sum(axis=1, keepdims=True) / (2 * present)
         hints = (pool.features[rows] - self._hint_mean) / self._hint_spread
-        overlap = hints.sum(axis=1, keepdims=True) / max(hints.shape[1], 1)
+        hints = np.nan_to_num(hints.astype(np.float32))
+        overlap = hints.mean(axis=1, keepdims=True)
         groups = pool.groups[rows, None] == self._groups
         late = rows[:, None] >= self._arrivals
-        knots = np.linspace(-1.7, 1.7, P["knots"])
-        bumps = np.exp(-0.5 * ((ranks[:, :, None] - knots) / (knots[1] - knots[0])) ** 2)
         return [
-            Term(np.ones((len(rows), 1)), P["icpt"]),
-            Term(consensus, P["common"], P["mean"]),
+            Term(np.ones_like(consensus), P["icpt"]),
+            # Closer texts match more often, by the scores and by their words.
+            Term(consensus, P["common"], centre=P["mean"]),
+            Term(overlap, P["hcommon"], centre=P["hmean"]),
+            # One model or hint may know better than the rest.
             Term(ranks - consensus, P["score"]),
             Term(levels - consensus, P["score"]),
-            Term(bumps.reshape(len(rows), len(pool.models) * len(knots)), P["bump"]),
-            Term(overlap, P["hcommon"], P["hmean"]),
             Term(hints, P["hint"]),
-            Term(groups * 1.0, P["group"]),
-            Term(groups * consensus, P["gslope"]),
-            Term(late * 1.0, P["cohort"]),
-            Term(late * consensus, P["gslope"]),
+            # The rise may bend, level off or turn back.
+            Term(_bumps(ranks), P["bump"]),
+            Term(_bumps(consensus + overlap / 2), P["cb"]),
+            # Each group, and rows that came later, may have a level and a slope of their own.
+            Term(groups, 0.5),
+            Term(groups * consensus, 0.3),
+            Term(late, 1.0),
+            Term(late * consensus, 0.3),
         ]
 
 
@@ -106,6 +95,12 @@ def reach(batch: Batch) -> tuple[int, int]:
     if batch.kind == "whole" and len(batch.rows):
         return int(batch.rows.min()), int(batch.rows.max()) + 1
     return 0, batch.horizon
+
+
+def _bumps(values: Floats) -> Floats:
+    """For each column, how near it is to each of a few evenly spaced knots."""
+    distances = (values[:, :, None] - _KNOTS) / (_KNOTS[1] - _KNOTS[0])
+    return np.exp(-0.5 * distances**2).reshape(len(values), values.shape[1] * len(_KNOTS))
 
 
 def _ladder(scores: Floats) -> tuple[Floats, Floats, float, float]:

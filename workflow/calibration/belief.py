@@ -28,8 +28,12 @@ class Belief:
     def imagine(self, worlds: int, rng: np.random.Generator) -> Floats:
         """(unknown, worlds). Plausible chances of a match."""
         noise = rng.standard_normal((self.doubt.shape[1], worlds // 2), dtype=np.float32)
-        errors = self.doubt.astype(np.float32) @ np.hstack([noise, -noise])
-        return _logistic(errors + self.odds.astype(np.float32)[:, None])
+        return _logistic(self.doubt @ np.hstack([noise, -noise]) + self.odds[:, None])
+
+    def sensitivity(self) -> Floats:
+        """(unknown,). How far each row's chance moves with its log odds."""
+        chance = self.chance[self.unknown]
+        return chance * (1 - chance) * _flattening(self.doubt)
 
 
 def believe(pool: Pool, *, steer: bool = False) -> Belief:
@@ -48,8 +52,7 @@ def believe(pool: Pool, *, steer: bool = False) -> Belief:
         chunk = np.arange(start, min(start + _CHUNK, len(pool)))
         offset, columns = basis(chunk)
         mean, errors = offset + columns @ weights, columns @ root
-        variance = np.einsum("ij,ij->i", errors, errors)
-        chance[chunk] = _logistic(mean / np.sqrt(1 + np.pi / 8 * variance))
+        chance[chunk] = _logistic((mean * _flattening(errors)).astype(float))
         odds.append(mean[~pool.counted[chunk]])
         doubt.append(errors[~pool.counted[chunk]])
     matching = np.where(pool.counted, pool.labels, chance)
@@ -64,16 +67,29 @@ def evidence(pool: Pool, labelled: Bools) -> Ints:
 
 
 def _fit(offset: Floats, columns: Floats, labels: Ints, trust: Floats) -> tuple[Floats, Floats]:
-    weights = np.zeros(columns.shape[1])
-    for _ in range(30):
-        chance = _logistic(offset + columns @ weights)
-        precision = np.eye(len(weights)) + (columns.T * trust * chance * (1 - chance)) @ columns
-        step = np.linalg.solve(precision, columns.T @ (trust * (labels - chance)) - weights)
+    """The mean of the weights, and a root of their covariance, by variational Newton steps.
+
+    Each step averages the chances over the doubt. Fitting at the mode instead would leave them
+    too near one half, which misjudges sharp scores and rare matches.
+    """
+    identity = np.eye(columns.shape[1])
+    weights, flattening = np.zeros(len(identity)), np.ones(len(labels))
+    for _ in range(40):
+        chance = _logistic(flattening * (offset + columns @ weights))
+        precision = identity + (columns.T * (trust * flattening * chance * (1 - chance))) @ columns
+        root = np.linalg.inv(np.linalg.cholesky(precision)).T
+        step = root @ (root.T @ (columns.T @ (trust * (labels - chance)) - weights))
         size = np.abs(columns @ step).max(initial=0)
         weights += step / max(1, size / 2)
-        if size < 1e-4:
+        flattening = _flattening(columns @ root)
+        if size < 1e-2:
             break
-    return weights, np.linalg.inv(np.linalg.cholesky(precision)).T
+    return weights.astype(np.float32), root.astype(np.float32)
+
+
+def _flattening(errors: Floats) -> Floats:
+    """The factor on mean log odds that gives the mean chance (MacKay's probit approximation)."""
+    return np.asarray(1 / np.sqrt(1 + np.pi / 8 * np.einsum("ij,ij->i", errors, errors)))
 
 
 def _logistic(odds: Floats) -> Floats:

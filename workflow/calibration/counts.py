@@ -32,6 +32,12 @@ class Counts:
         """Only that cut, followed by passing everything."""
         return Counts(self.matches[..., [cut, -1]], self.mismatches[..., [cut, -1]], self.positive)
 
+    def even_cuts(self, steps: int = 48) -> Ints:
+        """Cuts at even steps through each class, so that a rare one is resolved as finely."""
+        shares = np.linspace(0, 1, steps + 1)[1:-1]
+        inner = [np.searchsorted(c, shares * c[-1]) for c in (self.matches, self.mismatches)]
+        return np.unique(np.concatenate([[0, len(self.matches) - 1], *inner]))
+
     def match_rate(self) -> Floats:
         return share(self.all_matches, self.rows)
 
@@ -68,6 +74,15 @@ class Counts:
         if objective.kind == "cost":
             return -self.cost(objective.value)
         return self.recall() if objective.kind == "precision" else self.precision()
+
+    def merit_unit(self, objective: Objective) -> Floats:
+        """Divides a loss of merit, so that a cost compares with points of F.
+
+        A cost is set against the cheaper of passing and failing everything.
+        """
+        if objective.kind != "cost":
+            return np.ones_like(self.rows)
+        return 1e-12 - 2 * self.merit(objective)[..., [0, -1]].max(axis=-1, keepdims=True)
 
     def best(self, objective: Objective) -> Ints:
         """The best cut. Of equally good ones it takes the strictest."""

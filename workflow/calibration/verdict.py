@@ -73,10 +73,7 @@ def _regret(outlook: Outlook, best: float, objective: Objective) -> Floats:
     """What the cut loses against each world's best one, in units comparable to F."""
     merit = outlook.present.merit(objective)
     regret: Floats = merit.max(axis=1) - merit[:, outlook.column(best)]
-    if objective.kind == "cost":
-        # Against the cheaper of passing and failing everything, which is at most half a row.
-        return regret / (-2 * outlook.expected.merit(objective)[[0, -1]].max())
-    return regret
+    return regret / outlook.expected.merit_unit(objective)
 
 
 def sentence(result: ModelResult, objective: Objective, left: int) -> str:

@@ -20,7 +20,6 @@ from .result import Estimate
 
 WORLDS = 400
 _FOLDS = 256
-_STEPS = 48
 
 Metric = Callable[[Counts], Floats]
 
@@ -73,7 +72,9 @@ class Worlds:
         self.pool, self.belief, self.objective = pool, belief, objective
         rng = np.random.default_rng(0)
         chances = belief.imagine(WORLDS, rng)
-        self._matches = rng.random(chances.shape, dtype=np.float32) < chances
+        # Copies of a row would get one label, so they share their luck.
+        texts, copies = np.unique(pool.texts[belief.unknown], return_inverse=True)
+        self._matches = rng.random((len(texts), WORLDS), dtype=np.float32)[copies] < chances
         self._reweighting = rng.standard_exponential((WORLDS, _FOLDS)) - 1
         self._unseen = rng.standard_gamma(0.5, (2, WORLDS, 2))
 
@@ -99,7 +100,7 @@ class Worlds:
     def outlook(self, model: int, rows: Ints, curve: Curve, named: list[float]) -> Outlook:
         """Count `rows`, whose curve is `curve`, at an even spread of cuts and those `named`."""
         pool, belief, objective = self.pool, self.belief, self.objective
-        cuts = _select_cuts(curve, named)
+        cuts = np.union1d(curve.counts.even_cuts(), np.array([*map(curve.index, named)], dtype=int))
         bins = len(cuts) - 1
         edges = -curve.sign * curve.thresholds[cuts[1:-1]]
         place = np.searchsorted(edges, -pool.scores[rows, model])
@@ -153,14 +154,3 @@ class Worlds:
 def interval(value: float, worlds: Floats, confidence: float) -> Estimate:
     low, high = np.quantile(worlds, [(1 - confidence) / 2, (1 + confidence) / 2])
     return Estimate(float(value), float(min(low, value)), float(max(high, value)))
-
-
-def _select_cuts(curve: Curve, named: list[float]) -> Ints:
-    """Cuts at even steps through each class, so that a rare one is resolved as finely."""
-    steps = np.linspace(0, 1, _STEPS + 1)[1:-1]
-    spread = [
-        np.searchsorted(passed, steps * passed[-1])
-        for passed in (curve.passed_matches, curve.passed_mismatches)
-    ]
-    fixed = [0, len(curve.scores), *map(curve.index, named)]
-    return np.unique(np.concatenate([fixed, *spread]))

@@ -5,8 +5,11 @@ import numpy as np
 from ..calibration.belief import believe
 from ..guarantee.draw import draw_for_target
 from ..objective import Objective
-from ..pool import Batch, Pool
-from .design import rate, spread_sample
+from ..pool import Batch, Floats, Ints, Pool
+from .design import pivotal_sample, rate, spread_sample
+from .worth import worth
+
+_SHORTLIST = 400
 
 
 def draw(pool: Pool, objective: Objective, size: int, seed: int) -> Batch:
@@ -22,13 +25,42 @@ def draw(pool: Pool, objective: Objective, size: int, seed: int) -> Batch:
     belief = believe(pool, steer=True)
     if objective.guaranteed:
         return draw_for_target(pool, objective, size, rng, belief.chance)
+
+    # One row stands for all those with the same texts, and is worth them all.
     rows = rows[np.unique(pool.texts[rows], return_index=True)[1]]
     rows = rows[np.argsort(belief.chance[rows], kind="stable")]
-    value = np.sqrt(belief.chance * (1 - belief.chance))[rows] + 0.1
+    shares = worth(pool, belief, objective, size, rng)
+    value = np.bincount(pool.texts[belief.unknown], shares)[pool.texts[rows]]
     asked = pool.askable[rows]
     probabilities = np.minimum(value * rate(value[asked], size), 1)
     taken = np.concatenate(
-        [np.flatnonzero(part)[spread_sample(probabilities[part], rng)] for part in (asked, ~asked)]
+        [
+            np.flatnonzero(part)[_diverse(pool, rows[part], probabilities[part], rng)]
+            for part in (asked, ~asked)
+        ]
     )
     rng.shuffle(taken)
     return Batch("drawn", rows[taken], probabilities[taken], len(pool))
+
+
+def _diverse(pool: Pool, rows: Ints, probabilities: Floats, rng: np.random.Generator) -> Ints:
+    """Positions in `rows`, which are in order of their chance of a match.
+
+    A shortlist spreads evenly along that order. The sample taken from it also avoids repeating a
+    topic, a group or a pattern of scores.
+    """
+    size = round(probabilities.sum())
+    if not 0 < size < _SHORTLIST:
+        return spread_sample(probabilities, rng)
+    listed = np.minimum(probabilities * rate(probabilities, _SHORTLIST), 1)
+    shortlist = spread_sample(listed, rng)
+    rows = rows[shortlist]
+    ranks = pool.scores[rows].argsort(axis=0).argsort(axis=0) / len(rows)
+    along = np.arange(len(rows)) / len(rows)
+    distances = (
+        4 * abs(along[:, None] - along)
+        + sum(abs(rank[:, None] - rank) for rank in ranks.T) * 2 / len(pool.models)
+        + (pool.topics[rows, None] != pool.topics[rows])
+        + (pool.groups[rows, None] != pool.groups[rows])
+    )
+    return shortlist[pivotal_sample((probabilities / listed)[shortlist], distances, rng)]
