@@ -1,9 +1,17 @@
 """Running a team, against a real Label Studio."""
 
+import asyncio
+import signal
+from functools import partial
+from subprocess import PIPE, Popen
+
 import pytest
 
+from cutline.db import labels
 from cutline.workflow.labelling import autopilot, queue, wording
 from support.app import LARGE, opened
+from support.cli import PROGRAM, installed
+from support.studio import keys
 
 pytestmark = pytest.mark.anyio
 
@@ -47,6 +55,14 @@ async def test_one_key_sends_a_batch_whose_labels_arrive_by_themselves(workspace
         await user.sees("25 labels", ">= 0.")
         await user.press("2")
         await user.sees("25/25", "0 rows waiting", "25 0 4 s")
+
+
+async def test_a_batch_is_sent_from_the_overview_whatever_the_next_step(workspace, studio, truth):
+    async with opened() as user:
+        await user.sees("Say which mistake costs more")
+        await user.press("s")
+        await user.sees("Sent 25 tasks")
+    assert len(studio.tasks(project(workspace))) == 25
 
 
 async def test_a_row_labelled_here_leaves_the_queue(workspace, studio, judge):
@@ -113,3 +129,37 @@ async def test_a_deleted_project_is_reported_and_costs_no_label(workspace, studi
         await user.sees("3 labels")
         studio.call("DELETE", f"/api/projects/{project(workspace)}")
         await user.sees("not syncing", "3 labels")
+
+
+async def test_the_app_a_watcher_and_commands_share_a_workspace(workspace, studio, judge):
+    def run_commands():
+        for command in ("sample -n 4", "push", "pull", "calibrate"):
+            outcome = installed(*command.split())
+            assert outcome.status == 0, outcome.err
+            studio.work(project(workspace), judge)
+
+    here, *_ = workspace.sample(6)
+    workspace.push()
+    watch = [PROGRAM, "pull", "--watch"]
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # Background jobs do not.
+    with Popen(watch, stderr=PIPE, text=True, preexec_fn=heed_ctrl_c) as watcher:
+        try:
+            assert watcher.stderr.readline().startswith("Label at")
+            async with opened() as user:
+                await user.press("5")
+                commands = asyncio.create_task(asyncio.to_thread(run_commands))
+                await user.press("m")
+                await commands
+                await user.until(lambda: not workspace.waiting())
+                await user.sees(f"{workspace.status().labels} labels")
+                assert "not syncing" not in user.screen
+        finally:
+            watcher.send_signal(signal.SIGINT)
+        assert "Error" not in watcher.stderr.read()
+    assert watcher.returncode == 130
+
+    workspace.pull()
+    tasks, votes = studio.tasks(project(workspace)), labels.standing(workspace.store)
+    assert len(tasks) == len(set(keys(tasks))) == 10
+    assert [vote.row for vote in votes if vote.source == "app"] == [here.number]
+    assert len(votes) == 1 + sum(len(task["annotations"]) for task in tasks)

@@ -87,3 +87,13 @@ async def test_a_very_long_response_can_be_read_to_its_end(workspace):
         assert "Rất dài. 很长。" in user.screen and "THE END" not in user.screen
         await user.press("end")
         await user.sees("THE END")
+
+
+async def test_tabs_push_no_word_out_of_sight(workspace):
+    (row,) = made_up(1)
+    words = [f"word{number}x" for number in range(20)]
+    load(workspace, [{**row, "response": "\t".join(words)}])
+    workspace.sample(1)
+    async with opened() as user:
+        await user.press("5")
+        await user.sees(*words)

@@ -198,7 +198,8 @@ def test_a_personal_access_token_works(studio, relay, workspace, monkeypatch):
 
 
 def signed(**claims):
-    return jwt.encode({"token_type": "refresh", **claims}, "not the server's own key" * 2)
+    key = jwt.Key.load("not the server's own key" * 2, "HS256")
+    return jwt.encode({"token_type": "refresh", **claims}, key, "HS256")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 
 from cutline.workflow.labelling import installation, server
 from support.cli import cutline
-from support.studio import prepare
+from support.studio import Studio, prepare
 
 
 def test_start_gives_the_link_and_keeps_the_login_private(studio, workspace):
@@ -114,5 +114,9 @@ def test_a_public_url_goes_into_links_while_the_server_stays_on_loopback(workspa
         for host, status in (("labels.example.com", 200), ("other.example.com", 400)):
             page = f"{started.json['url']}/user/login/"
             assert httpx.get(page, headers={"Host": host}, trust_env=False).status_code == status
+        owner = Studio(installation.folder().parent, started.json["url"], server.login())
+        proxied = {"Host": "labels.example.com", "Origin": "https://labels.example.com"}
+        with owner.signing("/user/login/", owner.email, owner.password, **proxied) as (_, reply):
+            assert reply.is_redirect
     finally:
         assert cutline("studio", "stop", "--json").json == {"stopped": True}

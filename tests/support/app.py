@@ -67,17 +67,21 @@ class User:
         await self.until(lambda: all(text in f"{self.prose} {self.toasts}" for text in texts))
 
     @property
+    def strips(self):
+        """The screen's lines, with their styles."""
+        return self.app.screen._compositor.render_strips()
+
+    @property
     def screen(self):
         """The text on the screen."""
-        strips = self.app.screen._compositor.render_strips()
-        return "\n".join(strip.text.rstrip() for strip in strips)
+        return "\n".join(strip.text.rstrip() for strip in self.strips)
 
     @property
     def prose(self):
         """That of the open dialog or else the screen, without frames or line breaks."""
         screen = self.app.screen
         left, top, right, bottom = next(iter(screen.query("#dialog")), screen).region.corners
-        strips = screen._compositor.render_strips()[top:bottom]
+        strips = self.strips[top:bottom]
         return " ".join(" ".join(s.crop(left, right).text for s in strips).replace("│", "").split())
 
     @property

@@ -120,9 +120,10 @@ class Studio(Person):
         self.home, self.url = Path(home), url
 
     @contextmanager
-    def signing(self, page, email, password):
+    def signing(self, page, email, password, **headers):
         """Post the form of the login or sign-up page, and give the session and the reply."""
         with httpx.Client(base_url=self.url, timeout=120, trust_env=False) as browser:
+            browser.headers.update(headers)
             browser.get(page)
             form = {"email": email, "password": password}
             form["csrfmiddlewaretoken"] = browser.cookies["csrftoken"]

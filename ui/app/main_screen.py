@@ -7,7 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, HorizontalGroup
@@ -106,6 +106,12 @@ class MainScreen(Screen[None]):
             self.app.push_screen(
                 Notice(f"{message.title} failed", message.failure).add_class("-failure")
             )
+
+    @on(events.ScreenSuspend)
+    @on(events.ScreenResume)
+    def _covered_or_uncovered(self) -> None:
+        """The footer's keys do nothing while a dialog is open."""
+        self.query(Footer).set(visible=self.app.screen is self)
 
     def refresh_footer(self) -> None:
         """Building the footer is slow, so it waits for a change in the keys that work."""

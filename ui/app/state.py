@@ -32,6 +32,11 @@ class Standing:
     headlines: Calibration | None
     """The stored calibration, if it is current. It lacks curves, tables and groups."""
 
+    @property
+    def syncable(self) -> bool:
+        """Whether there is a project, on a server that should answer."""
+        return self.team.stream is not None and self.studio in ("running", "own")
+
 
 @dataclass(frozen=True)
 class Findings:

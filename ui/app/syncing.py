@@ -61,7 +61,7 @@ class Sync(Widget):
         standing = self.session.standing
         if standing is None or self._lane.busy:
             return
-        if self.budget or (standing.team.stream and standing.studio in ("running", "own")):
+        if self.budget or standing.syncable:
             self.sync()
         else:
             self._troubled(None)

@@ -25,7 +25,8 @@ _ANSWER_STYLES = {"match": "$success", "mismatch": "$error"}
 
 
 def plain(text: Words, style: str = "") -> Content:
-    content = text if isinstance(text, Content) else Content(printable(text))
+    """Tabs become spaces here, since Textual wraps first and would cut off the line's end."""
+    content = text if isinstance(text, Content) else Content(printable(text).expandtabs(4))
     return content.stylize_before(style) if style else content
 
 

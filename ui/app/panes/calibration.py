@@ -171,6 +171,7 @@ class CalibrationPane(Pane):
             self.query_one("#thresholds", Table).fill(*figures.thresholds(model, self._roomy))
         if self._view == "groups":
             self._show_groups(result, model)
+        self.query_one("#figures").refresh(layout=True)  # Its sentences may wrap differently.
         self._show_cut()
 
     def _show_groups(self, result: Calibration, model: ModelResult) -> None:

@@ -82,8 +82,9 @@ def _ranking(model: ModelResult) -> Iterator[Content]:
         yield words(muted("Plausible cuts"), "{:.4g} to {:.4g}".format(*model.threshold_range))
     yield plain(f"\n{model.guarantee or model.sentence}")
     if band := model.band:
+        low, high = sorted((band.fail_at, band.pass_at))
         yield plain(
-            f"\nSending scores from {band.fail_at:.4g} to {band.pass_at:.4g} to a person decides "
+            f"\nIf a person reviews scores from {low:.4g} to {high:.4g}, the cuts decide "
             f"the other {band.automated:.0%} of rows, {interval(band.error_rate)} of them wrongly."
         )
 

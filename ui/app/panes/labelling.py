@@ -67,7 +67,7 @@ class LabellingPane(Pane):
     def show(self, standing: Standing) -> Words | None:
         if not any(standing.status.scored.values()):
             return self.lacking(standing)
-        team, width = standing.team, 48 if self.screen.size.width >= 150 else 8
+        team, width = standing.team, 24 if self.screen.has_class("-wide") else 8
         self.query_one("#server", Static).update(self._server(standing))
         self.query_one("#batches", Table).fill(
             [Column("#"), Column("Pushed", True), Column("Done", True), Column("")],

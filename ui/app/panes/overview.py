@@ -57,6 +57,7 @@ class OverviewPane(Pane):
         Binding(
             "enter", "screen.open('calibration')", show=False, tooltip="Open the model's curves"
         ),
+        COMMANDS["studio.send"].binding("Send", "s"),
         COMMANDS["data.set_objective"].binding("Objective"),
         COMMANDS["data.import_rows"].binding("Import"),
         COMMANDS["data.score"].binding("Score"),
@@ -163,7 +164,7 @@ class OverviewPane(Pane):
             from .plots import Curves, Distribution, Plot
 
             if not charts.children:
-                charts.mount(Curves(self.session), Distribution(self.session))
+                charts.mount(*(kind(self.session, trial=False) for kind in (Curves, Distribution)))
             for plot in charts.query(Plot):
                 plot.follow()
 

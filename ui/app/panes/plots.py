@@ -36,11 +36,12 @@ class Plot(Chart):
 
         threshold: float
 
-    def __init__(self, session: Session, *, id: str | None = None) -> None:
+    def __init__(self, session: Session, *, id: str | None = None, trial: bool = True) -> None:
+        """Without `trial` it marks the stored threshold, wherever the user has moved the cut."""
         super().__init__(id=id)
         self.add_class("box")
         self.border_title = plain(self.TITLE)
-        self._session = session
+        self._session, self._trial = session, trial
         self._curve: Curve | None = None
         self._shown: tuple[Calibration | None, str | None] = None, None
 
@@ -71,8 +72,11 @@ class Plot(Chart):
             self.put(((self.size.width - len(text)) // 2, self.size.height // 2), text, "$muted")
 
     def marks(self) -> Marks:
-        threshold = self._session.cut
-        return self.mark(self._curve, threshold) if self._curve and threshold is not None else {}
+        result, name = self._shown
+        if not (result and name and self._curve):
+            return {}
+        threshold = self._session.cut if self._trial else result.models[name].threshold
+        return {} if threshold is None else self.mark(self._curve, threshold)
 
     @on(events.MouseDown)
     @on(events.MouseMove)

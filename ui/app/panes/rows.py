@@ -26,6 +26,7 @@ from ..widgets.texts import RowTexts
 from ..wording import Words, dotted, label, line, lines, muted, plain, short_name, words
 
 _PAGE = 50
+_LONGEST_NAME = 24
 _FILTERS: dict[Filter, str] = {
     "all": "All rows",
     "wrongly_passed": "Wrongly passed",
@@ -187,10 +188,11 @@ class RowsPane(Pane):
             details.update(muted("No row fits." if self._asked else ""))
             return
         browser = self._asked[0]
+        names = {name: line(short_name(name, entry.scores), "$muted") for name in entry.scores}
         scores = dotted(
             *(
-                words(line(short_name(name, entry.scores), "$muted"), self._score(entry, name))
-                for name in entry.scores
+                words(shown.truncate(_LONGEST_NAME, ellipsis=True), self._score(entry, name))
+                for name, shown in names.items()
             )
         )
         self._voting.run(

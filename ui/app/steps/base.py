@@ -30,6 +30,7 @@ class StepGroup:
             if answer is not None:
                 then(answer)
 
+        self.main.app.clear_notifications()  # They would cover its buttons.
         self.main.app.push_screen(dialog, closed)
 
     def say(self, *sentences: str) -> None:

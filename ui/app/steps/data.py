@@ -7,6 +7,7 @@ from ....workflow.objective import Objective
 from ....workflow.reading.columns import Columns
 from ....workflow.scoring.planning import ScoringPlan
 from ....workflow.scoring.run import run
+from ...text import count
 from ..dialogs.base import Notice, Prompt, number
 from ..dialogs.columns import ColumnsDialog, LabelColumns, LabelColumnsDialog
 from ..dialogs.file import FileDialog
@@ -30,7 +31,7 @@ class DataSteps(StepGroup):
         self.jobs.start(
             "Importing",
             lambda progress: self.workspace.import_file(path, progress=progress, **vars(columns)),
-            lambda imported: self.say(*imported.summary()),
+            lambda imported: self.say(f"Imported {count(imported.rows, 'row')}.", *imported.notes),
             rewrites=True,
         )
 

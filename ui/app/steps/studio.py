@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ....db.records import Row
 from ....errors import InputError
-from ....workflow.labelling import address, connection, server, wording
+from ....workflow.labelling import address, connection, project, server, wording
 from ....workflow.labelling.pushing import Pushed
 from ....workflow.progress import Progress
 from ...text import count
@@ -82,13 +82,22 @@ class StudioSteps(StepGroup):
         self.ask(BatchesDialog(sync.batch_size, sync.overlap), chosen)
 
     def edit_wording(self) -> None:
-        def store(edited: wording.Wording) -> None:
-            self.session.change(
-                lambda: wording.write(self.workspace.store, *edited),
-                lambda _: self.say("Saved. Label Studio gets the new words with the next batch."),
-            )
+        store = self.workspace.store
 
-        self.ask(WordingDialog(self.standing.wording), store)
+        def saved(_: wording.Wording) -> None:
+            if self.standing.syncable:
+                self.jobs.start(
+                    "Sending the guidelines",
+                    lambda _: project.stream_link(store),
+                    lambda _: self.say("Saved. Labellers see it when they reload the page."),
+                )
+            else:
+                self.say("Saved. Label Studio gets the new words with the next batch.")
+
+        self.ask(
+            WordingDialog(self.standing.wording),
+            lambda edited: self.session.change(lambda: wording.write(store, *edited), saved),
+        )
 
     def show_link(self) -> None:
         self._show_stream(self.standing.team.stream or "", "Open this link to start labelling.")
