@@ -4,19 +4,30 @@ import ast
 import csv
 import io
 import json
+import os
 import runpy
+import shutil
 import sqlite3
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
 
-from cutline import NoThresholdError, load_thresholds
+from cutline import NoThresholdError, load_thresholds, scorer_for
 from support.rows import load, made_up
 
 PYTHON_TOOLS = ("llamaindex", "ragas", "langchain", "autoevals")
+AS_PROMPTFOO_DOES = """
+const Provider = require('./cutline_embeddings.cjs');
+const embed = (text) => new Provider(JSON.parse(process.argv[1])).callEmbeddingApi(text);
+(async () => {
+  const together = await Promise.all(['two\\nlines', '里斯本'].map(embed));
+  console.log(JSON.stringify([...together, await embed('later')]));
+})();
+"""
 ODD_NAMES = [
     "encoding:base",
     "o'brien\\'; DROP TABLE scores --",
@@ -160,6 +171,28 @@ def test_promptfoo_gets_the_prefix_the_dimensions_and_every_reference(embedded):
     assert [value[:7] for value in similar["value"]] == ["query: "] * 2
     assert similar["transform"] == '"query: " + output'
     assert similar["provider"]["config"]["passthrough"]["dimensions"] == 16
+
+
+@pytest.mark.skipif(not (shutil.which("node") or os.environ.get("CI")), reason="needs Node.js")
+def test_promptfoos_many_providers_share_one_python(embedded):
+    def answers(python):
+        command = ["node", "-e", AS_PROMPTFOO_DOES, json.dumps(provider)]
+        environment = {**os.environ, "PROMPTFOO_PYTHON": python}
+        return json.loads(subprocess.check_output(command, env=environment))
+
+    local = "local:all-MiniLM-L6-v2"
+    embedded.score(local)
+    embedded.pin(local, 0.5)
+    config = yaml.safe_load(embedded.export("p.yaml", format="promptfoo", model=local).text)
+    provider = config["defaultTest"]["assert"][0]["provider"]
+    Path("counted").write_text(f'#!/bin/sh\necho once >> starts\nexec "{sys.executable}" "$@"\n')
+    Path("counted").chmod(0o755)
+    scorer = scorer_for(embedded.models()[-1].identity)
+    found = np.array([answer["embedding"] for answer in answers("./counted")])
+    assert found == pytest.approx(scorer.embed(["two\nlines", "里斯本", "later"]), abs=1e-5)
+    assert Path("starts").read_text() == "once\n"
+    for broken in ("./missing", "false"):
+        assert ["PROMPTFOO_PYTHON" in each["error"] for each in answers(broken)] == [True] * 3
 
 
 def test_a_module_embeds_the_very_texts_that_were_calibrated(embedded, server):

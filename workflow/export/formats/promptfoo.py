@@ -7,29 +7,9 @@ from typing import Any
 from ..threshold import Entry
 from ..thresholds import Document
 from . import cosine
-from .shared import heading
+from .shared import heading, render
 
-_PROVIDER_FILE = "cutline_embeddings.py"
-_PROVIDER = '''\
-"""Gives promptfoo the vectors that a threshold was calibrated on. Written by `cutline export`."""
-
-import functools
-import json
-
-import cutline
-
-
-@functools.cache
-def scorer(identity):
-    return cutline.scorer_for(json.loads(identity))
-
-
-def call_embedding_api(text, options, context=None):
-    return {"embedding": scorer(options["config"]["identity"]).embed([text])[0].tolist()}
-
-
-call_api = call_embedding_api
-'''
+_PROVIDER_FILE = "cutline_embeddings.cjs"
 _USAGE = """\
 #
 # Tests keep their reference in the variable `reference`. Run:
@@ -91,7 +71,7 @@ def write(document: Document) -> str:
 def companions(document: Document) -> dict[str, str]:
     identities = (entry["identity"] for entry in document["models"].values())
     needed = any(each["kind"] != "imported" and not cosine.is_served(each) for each in identities)
-    return {_PROVIDER_FILE: _PROVIDER} if needed else {}
+    return {_PROVIDER_FILE: render("promptfoo.jinja")} if needed else {}
 
 
 def _assertion(entry: Entry, references: int) -> dict[str, Any]:

@@ -1,14 +1,13 @@
 """Modules that set up a Python tool's own evaluator, in that tool's units."""
 
 from collections.abc import Callable
-from pathlib import Path
 from pprint import pformat
 from typing import Any
 
 from ..threshold import Entry
 from ..thresholds import Document
 from . import cosine
-from .shared import heading
+from .shared import heading, render
 
 _Convert = Callable[[float], float]
 
@@ -53,21 +52,14 @@ def _cuts(entry: Entry, convert: _Convert) -> dict[str, Any]:
 
 
 def _module(tool: str, document: Document, settings: Callable[[Entry], dict[str, Any]]) -> str:
-    import jinja2
-
     models = {
         name: {**settings(entry), "identity": entry["identity"]}
         for name, entry in document["models"].items()
     }
     identities = [model["identity"] for model in models.values()]
     computed = [identity for identity in identities if identity["kind"] != "imported"]
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    return heading(document, "#") + environment.get_template(f"{tool}.jinja").render(
+    return heading(document, "#") + render(
+        f"{tool}.jinja",
         models=pformat(models, width=90, sort_dicts=False),
         default=repr(document["recommended"]),
         served=any(map(cosine.is_served, computed)),

@@ -1,6 +1,7 @@
 """What several formats say in the same way."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..threshold import Entry
@@ -54,6 +55,18 @@ def heading(document: Document, marker: str) -> str:
         lines += [f'  Group "{group}": {_leak(own)}.' for group, own in entry["groups"].items()]
     lines += [f'Left out "{name}": {reason}.' for name, reason in document["left_out"].items()]
     return "".join(f"{marker} {_one_line(line)}".rstrip() + "\n" for line in lines)
+
+
+def render(template: str, **values: Any) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.get_template(template).render(values)
 
 
 def _leak(figures: dict[str, Any]) -> str:
