@@ -6,7 +6,6 @@ redirects are not followed. No workspace or thresholds file holds an address.
 """
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import environ
 from typing import TYPE_CHECKING, Any
@@ -41,6 +40,8 @@ class Endpoint:
     """The environment variable that the key comes from, or would."""
     configured: bool = True
     """Whether the environment names this address, and so meant its key and headers for it."""
+    _sent: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
+    """Credentials as they went out, which the SDK removes from the requests in its errors."""
 
     def __str__(self) -> str:
         parts = urlsplit(self.url)
@@ -54,7 +55,7 @@ class Endpoint:
     def client(self) -> "OpenAI":
         import openai
 
-        hooks = {"request": [self._strip]}
+        hooks = {"request": [self._strip, self._remember]}
         http = openai.DefaultHttpx2Client(follow_redirects=False, event_hooks=hooks)
         shared: dict[str, Any] = {"http_client": http, "max_retries": 0}
         if self.variable == "OPENAI_API_KEY":
@@ -63,12 +64,17 @@ class Endpoint:
         version = _setting("OPENAI_API_VERSION") or _AZURE_VERSION
         return openai.AzureOpenAI(azure_endpoint=self.url, api_version=version, **shared)
 
-    def redacted(self, text: str, sent: Mapping[str, str]) -> str:
+    def redacted(self, text: str) -> str:
         """Servers quote the credentials that they refuse."""
-        headers = [sent[name].rpartition(" ")[2] for name in sent if not name.startswith(_PLAIN)]
-        for secret in filter(None, (self.key, urlsplit(self.url).password, *headers)):
+        secrets = filter(None, (self.key, urlsplit(self.url).password, *self._sent))
+        for secret in sorted(secrets, key=len, reverse=True):
             text = text.replace(secret, "[key]")
         return text
+
+    def _remember(self, request: Any) -> None:
+        for name, value in request.headers.items():
+            if not name.startswith(_PLAIN):
+                self._sent.add(value.rpartition(" ")[2])
 
     def _strip(self, request: Any) -> None:
         """The SDK adds headers from OPENAI_ variables, which were meant for OPENAI_BASE_URL."""

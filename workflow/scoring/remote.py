@@ -128,7 +128,7 @@ class RemoteModel:
         """What to report, unless the request is worth repeating."""
         status, endpoint = error.status_code, self._endpoint
         said = error.body.get("message", "") if isinstance(error.body, dict) else error.body or ""
-        said = endpoint.redacted(str(said), error.response.request.headers)
+        said = endpoint.redacted(str(said))
         said = " ".join(said.split())[:200].rstrip(".")
         answered = f"answered {status}" + (f" ({said})" if said and said[0] != "<" else "")
         if status == 402 or _NO_CREDIT.search(f"{error.type} {error.code}"):
