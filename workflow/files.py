@@ -1,9 +1,11 @@
 """Writing results to disk."""
 
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
@@ -25,7 +27,8 @@ def replace_file(path: str | os.PathLike[str], content: str | bytes | Iterable[s
 
 
 def _replace(target: Path, data: Iterable[bytes]) -> None:
-    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
+    _sweep(target.parent)
+    draft = target.with_name(f".cutline-{os.getpid()}-{uuid.uuid4().hex[:8]}.tmp")
     try:
         with draft.open("wb") as file:
             if target.exists():
@@ -39,3 +42,14 @@ def _replace(target: Path, data: Iterable[bytes]) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _sweep(folder: Path) -> None:
+    """Remove the drafts of processes that were killed while they wrote."""
+    for draft in folder.glob(".cutline-*.tmp"):
+        import psutil
+
+        writer = re.fullmatch(r"\.cutline-(\d{1,9})-[0-9a-f]{8}\.tmp", draft.name)
+        if writer and not psutil.pid_exists(int(writer[1])):
+            with suppress(OSError):  # It may be another user's.
+                draft.unlink()
