@@ -139,6 +139,13 @@ def test_a_row_without_a_reference_keeps_its_place(embedded):
     assert [row["decision"] for row in table(run("apply", rows))] == ["pass", "unscored", "pass"]
 
 
+def test_a_row_of_totals_is_not_judged(model):
+    rows = [*made_up(5), {"id": "Total", "reference": "", "response": "", "good": 3.5}]
+    done = run("apply", rows)
+    assert table(done)[-1] == {"id": "Total", "decision": "unscored", "score": ""}
+    assert " of 5 pass" in done.err
+
+
 def test_a_large_bill_has_to_be_accepted(embedded, server):
     rows = [{"reference": "city", "response": f"{i} " + "word " * 6000} for i in range(140)]
     server.billed.clear()

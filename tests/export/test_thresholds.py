@@ -143,6 +143,20 @@ def test_a_damaged_file_is_named(name, content):
         load_thresholds(name)
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "cause"),
+    [
+        ('"version": 1,', '"version": 1,,', "line 3 column 16"),
+        ('"operator"', '"sign"', "it lacks the key 'operator'"),
+        ('"threshold": ', '"threshold": "high", "was": ', "number, not 'high'"),
+    ],
+)
+def test_a_slip_in_editing_is_pointed_out(labelled, before, after, cause):
+    Path("t.json").write_text(labelled.export().text.replace(before, after))
+    with pytest.raises(InputError, match=cause):
+        load_thresholds("t.json")
+
+
 def test_a_missing_file_and_a_newer_one_say_so():
     with pytest.raises(InputError, match=r"Cannot read t\.json"):
         load_thresholds("t.json")

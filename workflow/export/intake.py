@@ -98,17 +98,20 @@ class Intake:
         questions, groups = array("q"), array("q")
         names: dict[str | None, int] = {}
         parts: dict[str, list[Floats]] = {name: [] for name in self.models}
+        has_texts = not self._source.layout.missing()
 
         def tick() -> None:
             progress("Scoring", len(groups), None)
 
         for chunk in chunks:
+            pairs = list(zip(chunk.references, chunk.responses, strict=True))
+            # A table's row of totals or of units has cells, but nothing to judge.
+            hollow = [i for i, pair in enumerate(pairs) if not any(pair)] if has_texts else []
             for name, found in parts.items():
-                if name in chunk.scores:
-                    found.append(chunk.scores[name])
-                else:
-                    pairs = zip(chunk.references, chunk.responses, strict=True)
-                    found.append(self.models[name].scorer.score(pairs, tick))
+                ready = chunk.scores.get(name)
+                values = self.models[name].scorer.score(pairs, tick) if ready is None else ready
+                values[hollow] = np.nan
+                found.append(values)
             ids.append(np.array(chunk.ids, dtype=StringDType()))
             questions.extend(map(hash, zip(chunk.questions, chunk.references, strict=True)))
             groups.extend(names.setdefault(group, len(names)) for group in chunk.groups)

@@ -41,7 +41,7 @@ class Baseline(NamedTuple):
         rows, pass_rate = int(saved["effective_rows"]), saved["pass_rate"]
         scores, shares = (list(map(_finite, saved[key])) for key in ("scores", "shares"))
         if not (rows > 0 and 0 <= pass_rate <= 1 and len(scores) == len(shares) > 0):
-            raise ValueError("not a baseline")
+            raise ValueError("a baseline does not add up")
         return cls(rows, pass_rate, scores, shares)
 
 
@@ -187,4 +187,4 @@ def _finite(value: Any) -> float:
             return float(value)
     except (TypeError, OverflowError):
         pass
-    raise InputError(f"A score must be a finite number, not {value!r}, so nothing was decided.")
+    raise InputError(f"A score or a cut must be a finite number, not {value!r}.")

@@ -63,14 +63,15 @@ def load_thresholds(
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except _DAMAGE as error:
-        raise _damaged(path) from error
+        cause = f"it lacks the key {error}" if type(error) is KeyError else str(error)
+        raise _damaged(path, cause) from error
     if newer:
         raise InputError(
             f"{path} is a version {version} thresholds file from a newer Cutline, and this "
             f"release reads version {VERSION}. Upgrade Cutline."
         )
     if thresholds is None:
-        raise _damaged(path)
+        raise _damaged(path, "its format or version is unknown")
     for name, identity in (expect or {}).items():
         thresholds[name].expect(identity)
     return thresholds
@@ -85,11 +86,12 @@ def _parse(path: str) -> Any:
         try:
             return yaml.safe_load(file)
         except yaml.YAMLError as error:
-            raise ValueError("not YAML") from error
+            raise ValueError(error) from error
 
 
-def _damaged(path: str | PathLike[str]) -> InputError:
+def _damaged(path: str | PathLike[str], cause: str) -> InputError:
+    brief = " ".join(cause.split())[:200].rstrip(".")
     return InputError(
-        f"{path} is damaged, or is not a thresholds file. "
+        f"{path} is damaged, or is not a thresholds file ({brief}). "
         "Write one with `cutline export -o thresholds.json`."
     )
