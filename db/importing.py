@@ -1,13 +1,13 @@
-"""Writing rows in bulk."""
+"""Writing rows, and the labels that come with them, in bulk."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, count, islice
 
 import orjson
 from sqlmodel import insert
 
-from . import settings
-from .records import Row
+from . import labels, settings
+from .records import Answer, Row, Vote
 from .store import Store, now
 from .tables import FileTable
 
@@ -15,6 +15,19 @@ _ROWS_AT_ONCE = 128
 """SQLite takes many rows to a statement in two thirds of the time of one to each."""
 _ROW = "(?, ?, ?, ?, ?, nullif(?, ''))"  # The driver is slow to bind None.
 _AMEND = "UPDATE rows SET question = ?, group_name = ? WHERE number = ?"
+
+_ANSWERS_AT_ONCE = 2**14
+_ANSWERED = "SELECT DISTINCT row FROM labels WHERE row IN (SELECT value FROM json_each(?))"
+_FIRST_ANSWERS = """
+INSERT INTO labels (row, answer, who, source, at, comment, final)
+SELECT key, value, ?, ?, ?, '', false FROM json_each(?)
+"""
+_LONE_DECISIONS = """
+INSERT INTO decisions (row, matches, mismatches, label)
+SELECT key, value = 'match', value = 'mismatch',
+    CASE value WHEN 'match' THEN true WHEN 'mismatch' THEN false END
+FROM json_each(?)
+"""
 
 
 def append(
@@ -25,14 +38,18 @@ def append(
     references: Sequence[Sequence[str]],
     responses: Sequence[str],
     groups: Sequence[str | None],
-) -> None:
-    """Add rows whose ids are new. `record_file` must follow in the same transaction."""
+) -> bool:
+    """Add the rows or, if any id is taken, none. `record_file` must follow in the transaction."""
     refs = map(bytes.decode, map(orjson.dumps, references))
     values = zip(count(first), ids, questions, refs, responses, [name or "" for name in groups])
     with store.writing() as connection:
         while part := list(islice(values, _ROWS_AT_ONCE)):
-            statement = f"INSERT INTO rows VALUES {', '.join([_ROW] * len(part))}"
-            connection.exec_driver_sql(statement, tuple(chain.from_iterable(part)))
+            statement = f"INSERT OR IGNORE INTO rows VALUES {', '.join([_ROW] * len(part))}"
+            added = connection.exec_driver_sql(statement, tuple(chain.from_iterable(part)))
+            if added.rowcount < len(part):
+                connection.exec_driver_sql("DELETE FROM rows WHERE number >= ?", (first,))
+                return False
+    return True
 
 
 def record_file(store: Store, name: str, first: int, size: int) -> None:
@@ -47,3 +64,19 @@ def amend(store: Store, changed: Sequence[Row]) -> None:
     with store.writing() as connection:
         connection.exec_driver_sql(_AMEND, [(r.question, r.group, r.number) for r in changed])
         settings.touch(store, "rows")
+
+
+def add_answers(store: Store, answers: Iterable[tuple[int, Answer]], who: str, source: str) -> int:
+    """`labels.add` for one person's answers in a file, with a short cut for rows that have none."""
+    left, changed = iter(answers), 0
+    with store.writing() as connection:
+        while first := dict(islice(left, _ANSWERS_AT_ONCE)):
+            known = connection.exec_driver_sql(_ANSWERED, (orjson.dumps(list(first)).decode(),))
+            later = [Vote(row, first.pop(row), who, source) for row in known.scalars().all()]
+            if first:
+                packed = orjson.dumps(first, option=orjson.OPT_NON_STR_KEYS).decode()
+                connection.exec_driver_sql(_FIRST_ANSWERS, (who, source, now(), packed))
+                connection.exec_driver_sql(_LONE_DECISIONS, (packed,))
+                settings.touch(store, "labels")
+            changed += len(first) + labels.add(store, later, reread=True)
+    return changed

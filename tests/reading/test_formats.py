@@ -50,6 +50,7 @@ def test_encodings(text, encoding):
     ("answer", "encoding"),
     [
         *((word, "cp1252") for word in ("naïve", "El Niño", "“quoted”", "£5", "€9", "Ångström")),
+        ("Müller für Größe £5 ½ ´", "cp1252"),
         ("北京是中国的首都", "gbk"),
         ("東京は日本の首都です", "cp932"),
         ("Москва — столица России", "cp1251"),

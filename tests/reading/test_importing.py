@@ -86,6 +86,22 @@ def test_known_ids_gain_columns_from_a_file_without_texts(workspace):
         workspace.import_file(save("id,far\nr9,1\n"), distances={"d": "far"})
 
 
+def test_labels_in_bulk_are_stored_as_they_are_one_by_one(workspace):
+    answers = dict(zip("abcde", ("match", "mismatch", "unsure", "skipped", "match"), strict=True))
+    lines = (f"{id_},x,{id_},{answer}\n" for id_, answer in answers.items())
+    path, stored = save(f"id,reference,response,human\n{''.join(lines)}"), []
+    with Workspace("other.db") as other:
+        for each in (workspace, other):
+            each.import_file(path)
+            each.add_labels({"e": False}, who="ana")
+        workspace.import_file(path, label="human")
+        other.add_labels(answers, source="file:rows")
+        for store in (workspace.store, other.store):
+            votes = sorted(vote._replace(at="") for vote in labels.standing(store))
+            stored.append((votes, [column.tolist() for column in labels.decisions(store)]))
+    assert stored[0] == stored[1]
+
+
 def test_whatever_is_missing_or_guessed_is_told(workspace):
     content = "reference;response;cos\na;café au lait;0,5\n;b;0,1\n['a', 'b'];;NaN\n"
     imported = workspace.import_file(save(content.encode("cp1252")), scores={"m": "cos"})

@@ -9,8 +9,7 @@ def encoding_of(data: bytes) -> str | None:
     """The encoding of a file that opens with `data`, or None if it is not text."""
     from chardet import EncodingEra, detect
 
-    in_use = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO
-    name = detect(data, encoding_era=in_use, compat_names=False)["encoding"]
+    name = detect(data, encoding_era=EncodingEra.MODERN_WEB, compat_names=False)["encoding"]
     return "utf-8" if name == "ascii" else name  # ASCII is the start of any UTF-8 file.
 
 

@@ -1,12 +1,14 @@
 """Labels from a table, or from a file that Label Studio exported."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from ...db import labels, rows
-from ...db.records import Answer, Vote
+from ...db.importing import add_answers
+from ...db.records import Answer
 from ...db.store import Store
 from ...errors import InputError
 from ..answers import local_user
@@ -30,8 +32,10 @@ _SIGNS_OF_EXPORT = ([KEY], ["annotations"], ["annotation_id", "lead_time"])
 
 class _Read(NamedTuple):
     columns: dict[str, str]
-    answers: list[tuple[int, Answer]]
-    votes: list[Vote]
+    answered: list[int]
+    """A row for each answer."""
+    answers: list[Answer]
+    changed: int
     unknown: int = 0
     unreadable: int = 0
 
@@ -47,18 +51,18 @@ def import_labels(
         if not rows.count(store):
             raise InputError("The workspace has no rows. Start with `cutline import FILE`.")
         read = _export(store, source, id) if exported else _table(store, source)
-        labelled = np.unique([row for row, answer in read.answers if answer in _DECIDED])
-        changed = labels.add(store, read.votes, reread=True)
+        decided = np.array([answer in _DECIDED for answer in read.answers])
+        labelled = np.unique(np.array(read.answered)[decided])
         return LabelsImported(
             name=layout.origin.name,
             format=f"Label Studio, {layout.origin.format}" if exported else layout.origin.format,
             columns=read.columns,
             labels=len(labelled),
-            changed=changed,
-            undecided=sum(answer not in _DECIDED for _, answer in read.answers),
+            changed=read.changed,
+            undecided=int(np.sum(~decided)),
             unknown=read.unknown,
             unreadable=read.unreadable,
-            random=random and declare_random(store, list(dict(read.answers))),
+            random=random and declare_random(store, list(dict.fromkeys(read.answered))),
             steering=steering(store, labelled),
         )
 
@@ -70,13 +74,13 @@ def _table(store: Store, source: Source) -> _Read:
         raise layout.lacks("no id column", "Name it with --id COLUMN.")
     annotator = next(iter(usual("annotator", layout.names)), None)
     user = local_user()
-    said: dict[tuple[int, str], Answer] = {}
+    said: defaultdict[str, dict[int, Answer]] = defaultdict(dict)
     for page in source.pages:
         people = source.read(page, annotator, values.names)
         answers = source.read(page, label, values.labels)
         for position, row in _answered_rows(store, source, page, answers):
             answer = cast(Answer, answers[position])
-            if said.setdefault((row, people[position] or user), answer) != answer:
+            if said[people[position] or user].setdefault(row, answer) != answer:
                 cause = "its id has another label earlier in the file"
                 fix = "keep one, or add a column named annotator"
                 raise origin.fault(page.places[position], f"{cause}; {fix}")
@@ -89,8 +93,11 @@ def _table(store: Store, source: Source) -> _Read:
     }
     return _Read(
         {role: name for role, name in columns.items() if name},
-        [(row, answer) for (row, _), answer in said.items()],
-        [Vote(row, answer, who, f"file:{origin.name}") for (row, who), answer in said.items()],
+        [row for own in said.values() for row in own],
+        [answer for own in said.values() for answer in own.values()],
+        sum(
+            add_answers(store, own.items(), who, f"file:{origin.name}") for who, own in said.items()
+        ),
     )
 
 
@@ -112,12 +119,12 @@ def _answered_rows(
     for position, id_ in enumerate(ids):
         if not answers[position]:
             continue
-        place, shown = page.places[position], values.quoted(id_)
+        place = page.places[position]
         if id_ not in known:
-            cause = f"no row has the id {shown}; import its row, or check --id"
+            cause = f"no row has the id {values.quoted(id_)}; import its row, or check --id"
             raise page.origin.fault(place, cause)
         if responses and values.differ([responses[position]], [stored[id_]]):
-            cause = f"id {shown} has a different response in the workspace"
+            cause = f"id {values.quoted(id_)} has a different response in the workspace"
             fix = "if the labels are for these rows all the same, remove the file's texts"
             raise page.origin.fault(place, f"{cause} ({values.quoted(stored[id_])}); {fix}")
         yield position, known[id_]
@@ -148,13 +155,15 @@ def _export(store: Store, source: Source, id_: str | None) -> _Read:
     if keys and not known:
         raise InputError(f"No task in {layout.origin.name} is a row of this workspace.")
     here = [said for said in answers if said.key in known]
-    readable = [(known[said.key], said.answer) for said in here if said.answer]
+    readable = [said for said in here if said.answer]
     if not readable:
         raise InputError(f"{layout.origin.name} has no annotation with a verdict.")
+    votes = exported_votes(store, here, known, f"file:{layout.origin.name}")
     return _Read(
         {"id": name_of(key)},
-        readable,
-        exported_votes(store, here, known, f"file:{layout.origin.name}"),
+        [known[said.key] for said in readable],
+        [cast(Answer, said.answer) for said in readable],
+        labels.add(store, votes, reread=True),
         unknown=len(answers) - len(here),
         unreadable=len(here) - len(readable),
     )

@@ -6,8 +6,8 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from ...db import importing, labels, rows, scores, settings
-from ...db.records import Answer, Model, Row, Vote
+from ...db import importing, rows, scores, settings
+from ...db.records import Answer, Model, Row
 from ...db.store import Store
 from ...errors import InputError
 from ..answers import local_user
@@ -41,20 +41,10 @@ class Merge:
         self._any_response = False
 
     def add(self, chunk: Chunk) -> None:
-        known = rows.numbers_of(self._store, chunk.ids) if self._end else {}
-        if not known and len(set(chunk.ids)) == len(chunk):
-            numbers = np.arange(self._end, self._end + len(chunk))
-            self._append(chunk)
+        if not self._layout.missing() and self._append(chunk):
+            self._numbers.append(np.arange(self._end - len(chunk), self._end))
         else:
-            new: list[int] = []
-            again: list[int] = []
-            for position, id_ in enumerate(chunk.ids):
-                (again if id_ in known else new).append(position)
-                known.setdefault(id_, self._end + len(new) - 1)
-            numbers = np.array([known[id_] for id_ in chunk.ids])
-            self._append(chunk.take(new))
-            self._revisit(chunk.take(again), numbers[again].tolist())
-        self._numbers.append(numbers)
+            self._numbers.append(self._sort_out(chunk))
         for model, found in chunk.scores.items():
             self._values.setdefault(model, []).append(found)
         if self._layout.label:
@@ -82,16 +72,29 @@ class Merge:
             else:
                 self._write_scores(model, found, listed)
 
-    def _append(self, chunk: Chunk) -> None:
-        if not len(chunk):
-            return
-        if missing := self._layout.missing():
-            place = f"{self._layout.origin.unit} {chunk.places[0]}"
+    def _append(self, chunk: Chunk) -> bool:
+        """False, with nothing added, unless every id is new."""
+        texts = chunk.questions, chunk.references, chunk.responses
+        if added := importing.append(self._store, self._end, chunk.ids, *texts, chunk.groups):
+            self._end += len(chunk)
+        return added
+
+    def _sort_out(self, chunk: Chunk) -> NDArray[np.int64]:
+        """Add the new rows and revisit the known ones. Returns the numbers of all."""
+        known = rows.numbers_of(self._store, chunk.ids)
+        new: list[int] = []
+        again: list[int] = []
+        for position, id_ in enumerate(chunk.ids):
+            (again if id_ in known else new).append(position)
+            known.setdefault(id_, self._end + len(new) - 1)
+        if new and (missing := self._layout.missing()):
+            place = f"{self._layout.origin.unit} {chunk.places[new[0]]}"
             lacking = self._layout.lacks_texts(*missing)
             raise InputError(f"{lacking} Without texts, every id must be known, unlike {place}.")
-        texts = chunk.questions, chunk.references, chunk.responses
-        importing.append(self._store, self._end, chunk.ids, *texts, chunk.groups)
-        self._end += len(chunk)
+        numbers = np.array([known[id_] for id_ in chunk.ids])
+        self._append(chunk.take(new))
+        self._revisit(chunk.take(again), numbers[again].tolist())
+        return numbers
 
     def _revisit(self, chunk: Chunk, numbers: list[int]) -> None:
         """Known rows must keep their texts, and gain a question or a group."""
@@ -151,7 +154,8 @@ class Merge:
         self.replaced[name] = int(np.sum(given & ~np.isnan(old) & (old != new)))
         changed = np.flatnonzero(given & (old != new))
         model = Model(name, {"kind": "imported"}, name in self._given.distances)
-        for part in _parts(changed):
+        # There is always a part, so that a model is registered even if it has no score.
+        for part in np.array_split(changed, 1 + len(changed) // _AT_ONCE):
             scores.write(self._store, model, part, new[part])
         settings.put(self._store, f"column:{name}", name_of(self._layout.scores[name]))
 
@@ -159,13 +163,6 @@ class Merge:
         answered = np.flatnonzero(~np.isnan(codes))
         self.labelled = np.flatnonzero(np.isin(codes, (_CODES["match"], _CODES["mismatch"])))
         self.labels = len(self.labelled)
-        who, source = local_user(), f"file:{self._layout.origin.name}"
-        for part in _parts(answered):
-            pairs = zip(part.tolist(), codes[part].astype(int).tolist(), strict=True)
-            votes = (Vote(row, _ANSWERS[code], who, source) for row, code in pairs)
-            labels.add(self._store, votes, reread=True)
-
-
-def _parts(numbers: NDArray[np.int64]) -> list[NDArray[np.int64]]:
-    """At least one, so that a model is registered even if it has no score."""
-    return np.array_split(numbers, 1 + len(numbers) // _AT_ONCE)
+        answers = map(_ANSWERS.__getitem__, codes[answered].astype(np.uint8).tobytes())
+        by_row = zip(answered.data, answers, strict=True)
+        importing.add_answers(self._store, by_row, local_user(), f"file:{self._layout.origin.name}")

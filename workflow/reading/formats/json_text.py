@@ -16,6 +16,7 @@ from .json_cursor import JsonCursor
 _Shape = Callable[[JsonCursor], Iterable[Any]]
 """Reads the records out of the next document."""
 
+_parse = partial(jiter.from_json, cache_mode="keys")
 _JSON = re.compile(r"\s*(\{|\[\s*+(?![A-Za-z]))")  # A table's title may be "[Draft]".
 _AFTER_COMMENT = re.compile(r"\s*+(?:(?:```|//|/\*|#).*+\n\s*+)++\[?\s*+\{")
 
@@ -40,7 +41,7 @@ def _lines(text: IO[str], meter: Meter) -> Iterator[Run]:
     while lines := text.readlines(RUN_BYTES):
         places = range(start, start + len(lines))
         try:
-            runs: Iterable[Run] = [Run(places, list(map(jiter.from_json, map(str.encode, lines))))]
+            runs: Iterable[Run] = [Run(places, list(map(_parse, map(str.encode, lines))))]
         except ValueError:
             filled = (pair for pair in zip(places, lines, strict=True) if not pair[1].isspace())
             runs = in_runs(((place, _line(place, line)) for place, line in filled), meter)
