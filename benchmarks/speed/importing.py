@@ -1,5 +1,6 @@
-"""Importing, beside the least that any importer into SQLite must do."""
+"""Reading files. Importing runs beside the least that any importer into SQLite must do."""
 
+import sys
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
@@ -8,11 +9,40 @@ from typing import Any
 import numpy as np
 import orjson
 
+from .figure import CUTLINE, Figure, Usage, run
+
 SIZES = (100, 10_000, 1_000_000)
 SCORES = ("--score", "a=a", "--score", "b=b", "--score", "c=c")
 
+BARE = Path(__file__).with_name("importing_peer.py")
+
 _BLOCK = 10_000
 _WORDS = np.array(["".join(word) for word in product("bdfklmnprstv", "aeiou", repeat=2)], object)
+
+
+def measure(scratch: Path) -> Iterator[Figure]:
+    for size in SIZES:
+        data, workspace = write_rows(scratch / f"{size}.jsonl", size), scratch / f"{size}.db"
+        bare = run(sys.executable, BARE, data, scratch / f"bare-{size}.db")
+        ours = run(CUTLINE, "-w", workspace, "import", data, *SCORES)
+        yield Figure(f"`import`, {size:,} rows", ours.seconds, "s", "a bare loop", bare.seconds)
+    yield Figure(f"peak memory, `import`, {size:,} rows", ours.peak_mb, "MB")
+    for work, usage in _other_readers(data, workspace, scratch):
+        yield Figure(f"{work}, {size:,} rows", usage.seconds)
+        yield Figure(f"peak memory, {work}, {size:,} rows", usage.peak_mb, "MB")
+
+
+def _other_readers(data: Path, imported: Path, scratch: Path) -> Iterator[tuple[str, Usage]]:
+    thinned, thresholds = scratch / "thinned.db", scratch / "thresholds.json"
+    labelled = ("import", data, *SCORES, "--label", "human")
+    yield "`import --label`", run(CUTLINE, "-w", scratch / "labelled.db", *labelled)
+    yield "`import --max-rows 10000`", run(CUTLINE, "-w", thinned, *labelled, "--max-rows", "10000")
+    yield "`import` again", run(CUTLINE, "-w", imported, "import", data, *SCORES)
+    yield "`labels import`", run(CUTLINE, "-w", imported, "labels", "import", data)
+    run(CUTLINE, "-w", thinned, "export", "-o", thresholds)
+    judged = (data, "--thresholds", thresholds)
+    yield "`apply`", run(CUTLINE, "apply", *judged, "-o", scratch / "decisions.csv")
+    yield "`check`", run(CUTLINE, "check", *judged)
 
 
 def write_rows(path: Path, count: int) -> Path:
