@@ -11,9 +11,13 @@ from .store import Store, now
 from .tables import BatchTable, DrawTable
 
 _WAITING = """
-SELECT number FROM draws JOIN rows ON number = draws.row
-WHERE asked AND number NOT IN (SELECT row FROM decisions) AND (question, refs, response) NOT IN (
+WITH unanswered AS (
+    SELECT * FROM draws JOIN rows ON number = draws.row
+    WHERE asked AND number NOT IN (SELECT row FROM decisions)
+)
+SELECT number FROM unanswered WHERE (question, refs, response) NOT IN (
     SELECT question, refs, response FROM decisions CROSS JOIN rows ON number = decisions.row
+    WHERE response IN (SELECT response FROM unanswered)
 )
 ORDER BY batch_id, position
 """

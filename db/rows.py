@@ -34,6 +34,12 @@ def stream(store: Store, numbers: Sequence[int] | None = None) -> Iterator[Row]:
         yield from (rows[number] for number in page)
 
 
+def groups(store: Store) -> Iterator[str | None]:
+    """Every row's group, in order, without its texts."""
+    with store.reading() as connection:
+        yield from connection.scalars(select(RowTable.group_name).order_by(col(RowTable.number)))
+
+
 def numbers_of(store: Store, ids: Iterable[str]) -> dict[str, int]:
     """Row numbers by id. Unknown ids are left out."""
     with store.reading() as connection:

@@ -20,7 +20,7 @@ _FAILURES = {
     sqlite3.SQLITE_FULL: "was left unchanged because the disk is full",
     sqlite3.SQLITE_IOERR: "was left unchanged because the disk failed or is full",
     sqlite3.SQLITE_READONLY: "cannot be changed because it or its folder is read-only",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check that its folder exists and is writable",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check that it was not moved and its folder is writable",
     sqlite3.SQLITE_BUSY: "is busy with another command; try again when that has finished",
 }
 
@@ -42,11 +42,13 @@ class Store:
         self.path = path
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
         self._open = threading.local()
+        self._address = f"{path.resolve().as_uri()}?mode=rwc"
         with self.reading() as connection:
             current = schema.is_current(connection, path)
         if not current:
             with self.writing() as connection:
                 schema.upgrade(connection)
+        self._address = self._address.removesuffix("c")  # A file that is moved is not made anew.
 
     def reading(self) -> AbstractContextManager[Connection]:
         """A consistent view. Inside another transaction of this thread, it joins that one."""
@@ -65,7 +67,7 @@ class Store:
         self._engine.dispose()
 
     def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+        connection = sqlite3.connect(self._address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA cache_size = -49152")
         return connection

@@ -1,19 +1,22 @@
 """Building the statistics' `Pool` from a workspace."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from ..db import batches, labels, rows, scores, settings
 from ..db.records import Model, Row, StoredBatch
 from ..db.store import Store
-from .features import describe
+from .features import HINTS, describe
 from .pool import UNDECIDED, UNLABELLED, Batch, Bools, Floats, Ints, Pool, PoolModel
-from .subsample import subsample
+from .subsample import LIMIT, subsample
 
 _EXPENSE = {"lexical": 0.0, "local": 1.0, "st": 2.0, "imported": 3.0}
 _PAID = 4.0
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class _Texts:
 
     revision: int
     numbers: Ints
+    read: Bools
     features: Floats
     topics: Ints
     texts: Ints
@@ -45,9 +49,12 @@ class PoolLoader:
             own[decisions.rows] = np.where(decisions.labels < 0, UNDECIDED, decisions.labels)
             sampled = np.zeros(size, dtype=bool)
             sampled[subsample(size)] = True
-            member = sampled | (own != UNLABELLED)
+            member, read = sampled | (own != UNLABELLED), sampled.copy()
             for batch in stored:
                 member[list(batch.rows)] = True
+                read[list(batch.rows)] |= batch.kind == "drawn"
+            if np.count_nonzero(member & ~read) <= LIMIT:
+                read = member
             numbers = np.flatnonzero(member)
             models = scores.models(store)
             matrix = np.empty((len(numbers), len(models)))
@@ -59,7 +66,7 @@ class PoolLoader:
         whole = np.zeros(size, dtype=bool)
         for span in files:
             whole[span.start : span.stop] = own[span.start : span.stop] >= 0
-        texts = self._read_texts(numbers, revision.rows)
+        texts = self._read_texts(numbers, read[numbers], revision.rows)
         pool = Pool(
             models=tuple(map(_pool_model, models)),
             scores=matrix,
@@ -79,25 +86,45 @@ class PoolLoader:
         )
         return pool, revision
 
-    def _read_texts(self, numbers: Ints, revision: int) -> _Texts:
+    def _read_texts(self, numbers: Ints, read: Bools, revision: int) -> _Texts:
+        """Rows that are not `read` have no hints, and count as having texts of their own."""
         known = self._texts
-        if known and known.revision == revision and np.array_equal(known.numbers, numbers):
+        if (
+            known
+            and known.revision == revision
+            and np.array_equal(known.numbers, numbers)
+            and np.array_equal(known.read, read)
+        ):
             return known
-        hashes, groups = np.empty_like(numbers), np.empty_like(numbers)
-        names: dict[str, int] = {}
+        hashes: list[int] = []
+        groups: list[str | None] = []
 
         def noted() -> Iterator[Row]:
-            for i, row in enumerate(rows.stream(self._store, numbers.tolist())):
-                hashes[i] = hash((row.question, row.references, row.response))
-                groups[i] = -1 if row.group is None else names.setdefault(row.group, len(names))
+            for row in rows.stream(self._store, numbers[read].tolist()):
+                hashes.append(hash((row.question, row.references, row.response)))
+                groups.append(row.group)
                 yield row
 
-        features, topics = describe(noted())
-        # Hashes differ from one process to the next, so texts are numbered by first appearance.
-        _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-        texts = np.argsort(np.argsort(first))[inverse]
-        self._texts = _Texts(revision, numbers, features, topics, texts, groups, tuple(names))
+        features = np.full((len(numbers), len(HINTS)), np.nan, dtype=np.float32)
+        topics = np.zeros_like(numbers)
+        features[read], topics[read] = describe(noted())
+        texts = np.cumsum(~read) + len(set(hashes)) - 1
+        texts[read] = _numbered(hashes)[0]  # The hashes differ from one process to the next.
+        if read.all() or not any(groups):
+            codes = np.full(len(numbers), -1)
+            codes[read], names = _numbered(groups)
+        else:
+            codes, names = _numbered(rows.groups(self._store))
+            codes = codes[numbers]
+        self._texts = _Texts(revision, numbers, read, features, topics, texts, codes, names)
         return self._texts
+
+
+def _numbered(values: Iterable[T | None]) -> tuple[Ints, tuple[T, ...]]:
+    """Each value's number by first appearance, with -1 for None, and the values so numbered."""
+    seen: dict[T, int] = {}
+    codes = (-1 if value is None else seen.setdefault(value, len(seen)) for value in values)
+    return np.fromiter(codes, np.int64), tuple(seen)
 
 
 def share_among_twins(own: Ints, texts: Ints) -> Ints:

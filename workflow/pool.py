@@ -57,7 +57,8 @@ class Pool:
     scores: Floats
     """(n, models). Higher is closer. NaN where a model has no score for the row."""
     features: Floats
-    """(n, k). Free hints from the texts, such as word overlap."""
+    """(n, k). Free hints from the texts, such as word overlap. NaN for rows whose texts were
+    not read, which are those of a huge labelled file that lie outside the subsample."""
     topics: Ints
     """A cluster number for each row's texts."""
     texts: Ints

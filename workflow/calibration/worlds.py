@@ -76,7 +76,7 @@ class Worlds:
         texts, copies = np.unique(pool.texts[belief.unknown], return_inverse=True)
         self._matches = rng.random((len(texts), WORLDS), dtype=np.float32)[copies] < chances
         self._reweighting = rng.standard_exponential((WORLDS, _FOLDS)) - 1
-        self._unseen = rng.standard_gamma(0.5, (2, WORLDS, 2))
+        self._unseen = rng.standard_gamma(0.5, (len(pool.models) or 1, 2, WORLDS, 2))
 
     def match_rate(self) -> Estimate:
         """The share of matches in the file as imported."""
@@ -87,7 +87,7 @@ class Worlds:
         errors += self._reweighting @ np.bincount(
             self._folds, pool.weights * (matching - rate), _FOLDS
         )
-        errors += (1 - rate) * self._unseen[0, :, 0] - rate * self._unseen[1, :, 0]
+        errors += (1 - rate) * self._unseen[0, 0, :, 0] - rate * self._unseen[0, 1, :, 0]
         worlds = (rate + errors / pool.weights.sum()).clip(0, 1)
         return interval(rate, worlds, self.objective.confidence)
 
@@ -124,8 +124,9 @@ class Worlds:
         ).reshape(2, _FOLDS, bins)
         future = present + self._reweighting @ folded
         # Half a row of each class at either end keeps a spotless count from reading as certain.
-        future[..., 0] += self._unseen[..., 0]
-        future[..., -1] += self._unseen[..., 1]
+        # Each model draws its own, since two that never differed here still may on other rows.
+        future[..., 0] += self._unseen[model, ..., 0]
+        future[..., -1] += self._unseen[model, ..., 1]
 
         def counts(amounts: Floats) -> Counts:
             totals = np.maximum.accumulate(cumulative(amounts), axis=-1)
