@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from ..db.records import Row
-from .pool import Floats, Ints
+from .pool import Floats
 from .scoring.lexical import tokens
 
 HINTS = (
@@ -25,11 +25,10 @@ HINTS = (
     "no other number",
 )
 """Each lies between 0 and 1, and is higher where a match is likelier."""
-TOPICS = 32
+TOPICS = 24
 
 _NEGATIONS = frozenset(
-    "no not never none nothing nobody neither nor cannot cant dont doesnt didnt isnt arent wasnt "
-    "werent wont 不 没 无 未 không chưa chẳng".split()
+    ["no", "not", "never", "none", "nothing", "nobody", "neither", "nor", "cannot", "cant", "dont", "doesnt", "didnt", "isnt", "arent", "wasnt", "werent", "wont", "不", "没", "无", "未", "không", "chưa", "chẳng"]
 )
 _NUMBER = re.compile(r"-?\d").match
 _BUCKETS = 256
@@ -37,17 +36,17 @@ _CHUNK = 20_000
 _SAMPLE = 2000
 
 
-def describe(rows: Iterable[Row]) -> tuple[Floats, Ints]:
-    """(n, hints) and (n,). Topics are those of the first 20,000 rows."""
-    hints, topics = [np.zeros((0, len(HINTS)))], [np.zeros(0, dtype=np.int64)]
-    stream, centres = iter(rows), None
+def describe(rows: Iterable[Row]) -> tuple[Floats, Floats]:
+    """(n, hints) and (n, topics). The topics are those of the first 20,000 rows."""
+    hints, topics = [np.zeros((0, len(HINTS)))], [np.zeros((0, TOPICS))]
+    stream, axes = iter(rows), None
     while chunk := list(islice(stream, _CHUNK)):
         words = cache(lambda text: frozenset(tokens(text)))
         hints.append(np.array([_hints(row, words) for row in chunk], dtype=float))
         subjects = _bags([words(row.question or "".join(row.references[:1])) for row in chunk])
-        centres = _centres(subjects) if centres is None else centres
-        topics.append((subjects @ centres.T).argmax(axis=1))
-    return np.vstack(hints), np.concatenate(topics)
+        axes = _main_axes(subjects) if axes is None else axes
+        topics.append(_unit(subjects @ axes))
+    return np.vstack(hints), np.vstack(topics)
 
 
 def _hints(row: Row, words: Callable[[str], frozenset[str]]) -> tuple[float, ...]:
@@ -78,14 +77,16 @@ def _hints(row: Row, words: Callable[[str], frozenset[str]]) -> tuple[float, ...
 
 
 def _bags(texts: list[frozenset[str]]) -> Floats:
-    """Words hashed into a few signed buckets. Words in one text, or in most, name no topic."""
+    """Words hashed into a few signed buckets. Very rare or common words name no topic."""
     vocabulary: dict[str, int] = {}
     words = [vocabulary.setdefault(word, len(vocabulary)) for word in chain.from_iterable(texts)]
     hashes = np.array([crc32(w.encode(errors="replace")) for w in vocabulary], dtype=np.int64)
     uses = np.bincount(np.array(words, dtype=np.int64))
     # Whole numbers add up alike in any order, and a set's order differs from run to run.
     weights = (
-        np.round(4 * np.log(len(texts) / uses)) * (uses > 1) * (hashes // _BUCKETS % 2 * 2 - 1)
+        np.round(4 * np.log(len(texts) / uses))
+        * (uses > len(texts) / 500)
+        * (hashes // _BUCKETS % 2 * 2 - 1)
     )
     owners = np.repeat(np.arange(len(texts)), [len(text) for text in texts])
     bags = np.zeros((len(texts), _BUCKETS), dtype=np.float32)
@@ -93,14 +94,10 @@ def _bags(texts: list[frozenset[str]]) -> Floats:
     return _unit(bags)
 
 
-def _centres(bags: Floats) -> Floats:
-    """A few rounds of k-means by cosine, on a sample."""
-    bags = np.random.default_rng(0).permutation(bags[:: max(1, len(bags) // _SAMPLE)])
-    centres = bags[:TOPICS]
-    for _ in range(6):
-        nearest = (bags @ centres.T).argmax(axis=1)
-        centres = _unit((nearest == np.arange(len(centres))[:, None]) @ bags)
-    return centres
+def _main_axes(bags: Floats) -> Floats:
+    """The mixes of words along which the texts differ most: latent semantic analysis."""
+    sample = bags[:: max(1, len(bags) // _SAMPLE)]
+    return np.linalg.eigh(sample.T @ sample).eigenvectors[:, -TOPICS:]
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from ..db import batches, labels, rows, scores, settings
 from ..db.records import Model, Row, StoredBatch
 from ..db.store import Store
-from .features import HINTS, describe
+from .features import HINTS, TOPICS, describe
 from .pool import UNDECIDED, UNLABELLED, Batch, Bools, Floats, Ints, Pool, PoolModel
 from .subsample import LIMIT, subsample
 
@@ -27,7 +27,7 @@ class _Texts:
     numbers: Ints
     read: Bools
     features: Floats
-    topics: Ints
+    topics: Floats
     texts: Ints
     groups: Ints
     group_names: tuple[str, ...]
@@ -106,7 +106,7 @@ class PoolLoader:
                 yield row
 
         features = np.full((len(numbers), len(HINTS)), np.nan, dtype=np.float32)
-        topics = np.zeros_like(numbers)
+        topics = np.zeros((len(numbers), TOPICS), dtype=np.float16)
         features[read], topics[read] = describe(noted())
         texts = np.cumsum(~read) + len(set(hashes)) - 1
         texts[read] = _numbered(hashes)[0]  # The hashes differ from one process to the next.

@@ -59,8 +59,8 @@ class Pool:
     features: Floats
     """(n, k). Free hints from the texts, such as word overlap. NaN for rows whose texts were
     not read, which are those of a huge labelled file that lie outside the subsample."""
-    topics: Ints
-    """A cluster number for each row's texts."""
+    topics: Floats
+    """(n, t). Unit vectors, close for rows on the same subject, or zero."""
     texts: Ints
     """Equal for rows with the same question, references and response; counts from 0."""
     groups: Ints

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from cutline import Workspace
-from cutline.workflow.features import HINTS
+from cutline.workflow.features import HINTS, TOPICS
 from cutline.workflow.pool import MATCH, Floats, Ints, Pool, PoolModel
 
 MODELS = ("minilm", "e5", "multi")
@@ -52,14 +52,13 @@ def synthetic(kind: str, seed: int, rows: int = 5000) -> Pool:
     views = closeness[:, None] + rng.standard_normal((rows, 3)) * [0.3, 0.6, 0.9]
     chance = _logistic(rng.uniform(1.5, 4) * (closeness - rng.uniform(-0.7, 0.7)))
     scores, chance = SYNTHETIC[kind](_logistic(views + 1), chance)
-    zeros = np.zeros(rows, dtype=np.int64)
     return Pool(
         models=tuple(map(PoolModel, MODELS)),
         scores=scores,
         features=np.zeros((rows, len(HINTS))),
-        topics=zeros,
+        topics=np.zeros((rows, TOPICS)),
         texts=np.arange(rows),
-        groups=zeros - 1,
+        groups=np.full(rows, -1),
         group_names=(),
         numbers=np.arange(rows),
         subsample=np.ones(rows, dtype=bool),

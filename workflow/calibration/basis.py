@@ -10,7 +10,9 @@ MAX_GROUPS = 40
 _MAX_ARRIVALS = 8
 _REFERENCE_ROWS = 4000
 _KNOTS = np.linspace(-1.7, 1.7, 6, dtype=np.float32)
-P = dict(icpt=2.5,common=1.2,mean=2.,score=.6,bump=.4,cb=.5,hcommon=.8,hmean=1.,hint=.6)
+P = dict(
+    icpt=2.5, common=1.2, mean=2.0, score=0.6, bump=0.4, cb=0.5, hcommon=0.8, hmean=1.0, hint=0.6
+)
 
 
 class Term(NamedTuple):

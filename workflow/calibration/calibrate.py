@@ -84,5 +84,9 @@ def _notes(
             if found.unfair
         ]
         if unfair and result.threshold is not None and result.verdict != "no_signal":
-            advice = "" if by_group or objective.guaranteed else " Try a cut for each group (--by-group)."
+            advice = (
+                ""
+                if by_group or objective.guaranteed
+                else " Try a cut for each group (--by-group)."
+            )
             yield f"{name} passes {'; '.join(unfair[:3])}.{advice}"

@@ -7,13 +7,8 @@ from ..pool import Floats, Ints
 _DUST = 1e-9
 
 
-def inclusion(value: Floats, size: int) -> Floats:
-    """Probabilities in proportion to positive `value`s, capped at 1, that sum to `size`."""
-    return np.minimum(value * rate(value, size), 1)
-
-
 def rate(value: Floats, size: int) -> float:
-    """The probability that each unit of value buys."""
+    """The probability that a unit of value buys, if probabilities capped at 1 sum to `size`."""
     if size >= len(value):
         return np.inf
     ranked = np.sort(value)

@@ -9,7 +9,7 @@ from ..pool import Batch, Floats, Ints, Pool
 from .design import pivotal_sample, rate, spread_sample
 from .worth import worth
 
-_SHORTLIST = 400
+_SHORTLIST = 300
 
 
 def draw(pool: Pool, objective: Objective, size: int, seed: int) -> Batch:
@@ -56,11 +56,12 @@ def _diverse(pool: Pool, rows: Ints, probabilities: Floats, rng: np.random.Gener
     shortlist = spread_sample(listed, rng)
     rows = rows[shortlist]
     ranks = pool.scores[rows].argsort(axis=0).argsort(axis=0) / len(rows)
+    topics = pool.topics[rows].astype(float)
     along = np.arange(len(rows)) / len(rows)
     distances = (
         4 * abs(along[:, None] - along)
         + sum(abs(rank[:, None] - rank) for rank in ranks.T) * 2 / len(pool.models)
-        + (pool.topics[rows, None] != pool.topics[rows])
+        - 4 * topics @ topics.T
         + (pool.groups[rows, None] != pool.groups[rows])
     )
     return shortlist[pivotal_sample((probabilities / listed)[shortlist], distances, rng)]

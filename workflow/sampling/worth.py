@@ -16,7 +16,7 @@ _WORLDS = 64
 _NUDGE = 0.01
 _ROUNDS = 3
 """More rounds pile the batch onto the few rows that the model likes best, and trust it too far."""
-Q = dict(figures=.5, even=.2, auc=0.)
+Q = dict(figures=0.5, even=0.2, auc=0.0)
 
 
 def worth(
@@ -71,7 +71,9 @@ def _questions(counts: Counts, objective: Objective) -> Floats:
     gaps = slopes(merit[:, rivals] - merit[:, [best]]) / counts.merit_unit(objective)[0]
     # What a wrong choice costs grows with the standard deviation of the gap, not its variance.
     gaps /= np.sqrt(_WORLDS * (np.linalg.norm(gaps, axis=1, keepdims=True) + 1e-9))
-    figures = np.column_stack([counts.precision()[:, best], counts.recall()[:, best], Q["auc"] * counts.roc_auc()])
+    figures = np.column_stack(
+        [counts.precision()[:, best], counts.recall()[:, best], Q["auc"] * counts.roc_auc()]
+    )
     return np.vstack([gaps, Q["figures"] * slopes(figures)])
 
 
