@@ -1,6 +1,7 @@
 """The history of answers, and the label that each row's answers come to."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -93,7 +94,7 @@ def _standing(store: Store, where: str, *values: int) -> list[Vote]:
 def decisions(store: Store) -> Decisions:
     query = "SELECT row, matches, mismatches, coalesce(label, -1) FROM decisions ORDER BY row"
     with store.reading() as connection:
-        values = (value for found in connection.exec_driver_sql(query) for value in found)
+        values = chain.from_iterable(connection.exec_driver_sql(query).cursor)
         return Decisions(*np.fromiter(values, np.int64).reshape(-1, 4).T)
 
 

@@ -20,7 +20,7 @@ _FAILURES = {
     sqlite3.SQLITE_FULL: "was left unchanged because the disk is full",
     sqlite3.SQLITE_IOERR: "was left unchanged because the disk failed or is full",
     sqlite3.SQLITE_READONLY: "cannot be changed because it or its folder is read-only",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check that it was not moved and its folder is writable",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened; it may have moved, or its folder be read-only",
     sqlite3.SQLITE_BUSY: "is busy with another command; try again when that has finished",
 }
 
@@ -67,7 +67,9 @@ class Store:
         self._engine.dispose()
 
     def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self._address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
+        connection = sqlite3.connect(
+            self._address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True
+        )
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA cache_size = -49152")
         return connection

@@ -27,9 +27,9 @@ HINTS = (
 """Each lies between 0 and 1, and is higher where a match is likelier."""
 TOPICS = 24
 
-_NEGATIONS = frozenset(
-    ["no", "not", "never", "none", "nothing", "nobody", "neither", "nor", "cannot", "cant", "dont", "doesnt", "didnt", "isnt", "arent", "wasnt", "werent", "wont", "不", "没", "无", "未", "không", "chưa", "chẳng"]
-)
+_NEGATING = """no not never none nothing nobody neither nor cannot cant dont doesnt didnt isnt arent
+wasnt werent wont 不 没 无 未 không chưa chẳng"""
+_NEGATIONS = frozenset(_NEGATING.split())
 _NUMBER = re.compile(r"-?\d").match
 _BUCKETS = 256
 _CHUNK = 20_000

@@ -61,7 +61,7 @@ class PoolLoader:
             for column, model in enumerate(models):
                 matrix[:, column] = scores.read(store, model.name)[numbers]
                 matrix[:, column] *= -1 if model.distance else 1
-            files = [span for _, span in rows.files(store) if _covered(own[span.start : span.stop])]
+            files = [span for _, span in rows.files(store) if covered(own[span.start : span.stop])]
 
         whole = np.zeros(size, dtype=bool)
         for span in files:
@@ -136,7 +136,7 @@ def share_among_twins(own: Ints, texts: Ints) -> Ints:
     return np.where(own >= 0, own, np.where(matches != mismatches, matches > mismatches, unsettled))
 
 
-def _covered(own: Ints) -> bool:
+def covered(own: Ints) -> bool:
     """Whether a file is wholly labelled, give or take a few blanks."""
     return bool(np.count_nonzero(own < 0) <= max(0.02 * len(own), min(5, 0.1 * len(own))))
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ...db import batches, labels, rows
 from ...db.store import Store
-from ..loading import _covered
+from ..loading import covered
 from ..pool import UNLABELLED
 
 
@@ -20,7 +20,7 @@ def steering(store: Store, labelled: NDArray[np.int64]) -> int:
     for batch in batches.read(store):
         steers[list(batch.rows)] = False
     for _, span in rows.files(store):
-        if _covered(own[span.start : span.stop]):
+        if covered(own[span.start : span.stop]):
             steers[span.start : span.stop] = False
     return int(steers.sum())
 
