@@ -10,19 +10,21 @@ import numpy as np
 from scipy.stats import binom
 
 from cutline.workflow.objective import Objective
+from cutline.workflow.pool import Pool
 from tests.guarantee import sources, users
 
-from .cases import Case, precision_cases, read_pools, recall_cases
-from .methods import METHODS
+from ..labels.pools import read_pools
+from . import everyday
+from .cases import SYNTHETIC_SPECS, Case, precision_cases, recall_cases, synthetic_cases
+from .methods import METHODS, foresight
 
 _POOLS = Path(__file__).parents[3] / "shared" / "data" / "pools"
-_PARTS = ("precision", "recall", "mismatch", "synthetic", "users")
+_PARTS = ("precision", "recall", "mismatch", "synthetic", "users", "unnamed", "unreachable")
 _SOURCES = {
     "non-monotone": sources.NON_MONOTONE,
     "heavy ties": sources.TIED,
     "10% flipped": sources.FLIPPED,
 }
-_SPECS = ("precision:0.8", "precision:0.9", "recall:0.9")
 _RISK = 0.1
 
 
@@ -52,10 +54,28 @@ def compare(cases: list[Case], budgets: list[int], seeds: int, workers: Executor
     )
 
 
-def synthetic_cases() -> Iterator[Case]:
-    for name, source in _SOURCES.items():
-        for spec in _SPECS:
-            yield Case(name, source.pool(5000, seed=0), Objective.parse(spec, model="m0"))
+def precision(pools: dict[str, Pool], seeds: int, workers: Executor) -> Iterator[str]:
+    cases, budgets = list(precision_cases(pools)), [100, 200]
+    yield from compare(cases, budgets, seeds, workers)
+    for budget in budgets:
+        ideal = np.mean([foresight(case, budget) for case in cases])
+        yield f"One exact test of {budget} labels that is told the best cut yields {ideal:.3f}."
+
+
+def unnamed(pools: dict[str, Pool], seeds: int, workers: Executor) -> Iterator[str]:
+    """The recommended model, where none was named."""
+    yield from header([f"{everyday.EARLIER_LABELS} earlier labels", "certified", "missed", "yield"])
+    for earlier in everyday.EARLIER_OBJECTIVES:
+        run = partial(everyday.recommended, earlier=earlier, seeds=seeds)
+        certified, missed, gain = np.mean(list(workers.map(run, everyday.rivals(pools))), axis=0)
+        yield line([earlier or "none", f"{certified:.0%}", f"{missed:.1%}", f"{gain:.2f}"])
+
+
+def unreachable(pools: dict[str, Pool], seeds: int, workers: Executor) -> Iterator[str]:
+    yield from header(["the most precise cut", "cases", "called unreachable"])
+    for kind, cases in everyday.by_reach(pools).items():
+        shares = list(workers.map(partial(everyday.called_unreachable, seeds=seeds), cases))
+        yield line([kind, len(cases), f"{np.mean(shares):.1%}"])
 
 
 def awkward_users(seeds: int, workers: Executor) -> Iterator[str]:
@@ -65,7 +85,7 @@ def awkward_users(seeds: int, workers: Executor) -> Iterator[str]:
     trials += [
         (users.looks_after_every_batch, name, source, spec)
         for name, source in _SOURCES.items()
-        for spec in _SPECS
+        for spec in SYNTHETIC_SPECS
     ]
     yield from header(["user", "source", "target", "ever certified", "ever falsely"])
     for user, name, source, spec in trials:
@@ -96,11 +116,13 @@ def main() -> None:
     with ProcessPoolExecutor(options.jobs) as workers:
         table = partial(compare, seeds=options.seeds, workers=workers)
         tables = {
-            "precision": table(list(precision_cases(pools)), [100, 200]),
+            "precision": precision(pools, options.seeds, workers),
             "recall": table(list(recall_cases(pools)), [200]),
             "mismatch": table(list(precision_cases(pools, "mismatch")), [200]),
             "synthetic": table(list(synthetic_cases()), [200]),
             "users": awkward_users(options.seeds, workers),
+            "unnamed": unnamed(pools, options.seeds, workers),
+            "unreachable": unreachable(pools, options.seeds, workers),
         }
         for part in options.parts or _PARTS:
             print(f"\n## {part}\n")

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 
-from cutline import Workspace
 from cutline.workflow.objective import Objective
 from cutline.workflow.pool import Bools, Floats, Pool
+from cutline.workflow.simulation.truth import Truth
 
-MODELS = ("minilm", "e5", "multi")
+from ..labels.pools import MODELS, SYNTHETIC, synthetic
+
 TARGETS = (0.8, 0.9, 0.95)
+SYNTHETIC_SPECS = ("precision:0.8", "precision:0.9", "recall:0.9")
 
 
 class Outcome(NamedTuple):
@@ -53,6 +53,16 @@ class Case:
         _, held, other = curve(self.scores, self.positive, self.objective)
         return other[held >= self.objective.value].max(initial=0)
 
+    @cached_property
+    def top_precision(self) -> float:
+        """The most that any cut gets while it catches 2% of the positives."""
+        _, precision, recall = curve(self.scores, self.positive, self.objective)
+        return precision[recall >= 0.02].max()
+
+    @cached_property
+    def truth(self) -> Truth:
+        return Truth(self.pool, self.objective)
+
     def judge(self, cut: float | None) -> Outcome:
         """On the whole pool, where a cut flags the rows with `scores` from there up."""
         if cut is None:
@@ -75,15 +85,6 @@ def curve(scores: Floats, positive: Bools, objective: Objective) -> tuple[Floats
     return cuts, *(measures if objective.kind == "precision" else measures[::-1])
 
 
-def read_pools(folder: Path) -> dict[str, Pool]:
-    pools = {}
-    for path in sorted(folder.glob("*.jsonl")):
-        with TemporaryDirectory() as scratch, Workspace(Path(scratch, "pool.db")) as workspace:
-            workspace.import_file(path, scores={name: name for name in MODELS}, label="human")
-            pools[path.stem] = workspace.pool()
-    return pools
-
-
 def precision_cases(pools: dict[str, Pool], positive: str = "match") -> Iterator[Case]:
     """Where the target is above the positives' share, and allows a recall of 0.2."""
     for name, pool in pools.items():
@@ -103,3 +104,10 @@ def recall_cases(pools: dict[str, Pool]) -> Iterator[Case]:
             case = max(cases, key=lambda case: case.best)
             if case.best >= case.positive.mean() + 0.03:
                 yield case
+
+
+def synthetic_cases() -> Iterator[Case]:
+    """Pools that break the model of the labels, whether or not the target can be met."""
+    for kind in SYNTHETIC:
+        for seed, spec in enumerate(SYNTHETIC_SPECS):
+            yield Case(kind, synthetic(kind, seed), Objective.parse(spec, model=MODELS[0]))

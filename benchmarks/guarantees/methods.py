@@ -3,11 +3,11 @@
 import warnings
 
 import numpy as np
+from scipy.stats import binom
 
-from cutline.workflow.calibration.calibrate import calibrate
-from cutline.workflow.pool import Bools, Floats, Ints
+from cutline.workflow.guarantee.certify import best_proven
+from cutline.workflow.pool import Bools, Floats, Ints, Pool
 from cutline.workflow.simulation.replay import replay, spending
-from cutline.workflow.simulation.truth import Truth
 
 from .cases import Case, curve
 
@@ -15,11 +15,28 @@ BATCHES = 4
 _MAPIE_CUTS = 20
 
 
+def labelled(case: Case, budget: int, seed: int) -> Pool:
+    """The pool once the product's own sampler has spent the budget."""
+    *_, pool = replay(case.truth, spending(budget, BATCHES), seed)
+    return pool
+
+
 def cutline(case: Case, budget: int, seed: int) -> float | None:
-    """The product's own sampler and calibrator."""
-    *_, pool = replay(Truth(case.pool, case.objective), spending(budget, BATCHES), seed)
-    threshold = calibrate(pool, case.objective).models[case.objective.model].threshold
-    return None if threshold is None else case.sign * threshold
+    """The cut that `calibrate` certifies, which is none until it has seen both classes."""
+    pool = labelled(case, budget, seed)
+    found = best_proven(pool, case.objective, case.model)
+    if found is None or not np.ptp(pool.labels[pool.counted]):
+        return None
+    stream, cut = found
+    return case.sign * stream.cuts[cut]
+
+
+def foresight(case: Case, budget: int) -> float:
+    """The mean yield of one exact test of precision, told the best cut to spend every label on."""
+    _, precision, recall = curve(case.scores, case.positive, case.objective)
+    target, risk = case.objective.value, 1 - case.objective.confidence
+    power = binom.cdf(binom.ppf(risk, budget, 1 - target) - 1, budget, 1 - precision)
+    return np.max(power * recall * (precision >= target)) / case.best
 
 
 def uniform(case: Case, budget: int, seed: int) -> float | None:

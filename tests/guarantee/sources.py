@@ -56,7 +56,7 @@ class Source:
             models=tuple(PoolModel(f"m{model}") for model in range(models)),
             scores=np.column_stack([self.score(x, model) for model in range(models)]),
             features=np.zeros((rows, len(HINTS))),
-            topics=zeros,
+            topics=np.zeros((rows, 1)),
             texts=texts,
             groups=zeros - 1,
             group_names=(),

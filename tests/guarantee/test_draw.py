@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from guarantee.sources import SMOOTH, TIED
+from guarantee.sources import SMOOTH, TIED, Source
 from guarantee.users import Session
 
+from cutline.workflow.calibration.belief import believe
 from cutline.workflow.guarantee.certify import certify
 from cutline.workflow.objective import Objective
 
@@ -60,3 +61,19 @@ def test_a_wrong_forecast_does_not_move_the_cut():
     session.label(objective, 100)
     cuts = {certify(session.pool, objective, 0, np.full(2000, p)).cut for p in (0.01, 0.5, 0.99)}
     assert cuts == {session.cut(objective)} != {None}
+
+
+def test_poor_top_scores_send_labels_to_the_wider_cuts_until_they_are_ruled_out():
+    hump = Source(lambda x: np.where(x > 0.95, 0.3, 0.7 * x))
+    session, objective = Session(hump.pool(5000, seed=0), 0), Objective("precision", 0.9)
+    for _ in range(4):
+        session.label(objective, 50)
+    assert certify(session.pool, objective, 0, believe(session.pool).chance).unreachable
+
+
+def test_labels_leave_a_hopeless_model_for_one_that_is_merely_unpromising():
+    file = Source(lambda x: 0.92 * x**0.2).pool(5000, seed=0, models=2)
+    file.scores[:, 0], file.scores[:, 1] = -file.scores[:, 0], file.scores[:, 0].copy()
+    session = Session(file, 0)
+    batches = [session.label(Objective("precision", 0.95), 50) for _ in range(4)]
+    assert batches[-1].plan["reached"]["model"] == "m1"

@@ -86,3 +86,12 @@ def test_other_scores_under_the_same_name_are_not_covered(session):
     session.label(PRECISION, 10)
     rescored = replace(session.pool, scores=session.pool.scores[:, ::-1])
     assert [len(list(ledger.studies(rescored, PRECISION, m))) for m in range(3)] == [0, 1, 0]
+
+
+def test_scores_that_may_have_been_fitted_to_the_labels_get_a_new_stream(session):
+    session.label(PRECISION, 10)
+    session.pool = replace(session.pool, scores=session.pool.scores[:, ::-1])
+    session.label(replace(PRECISION, model="m0"), 10)
+    session.pool = replace(session.pool, scores=session.pool.scores**2)
+    session.label(replace(PRECISION, model="m0"), 10)
+    assert [pledge.earlier for pledge in pledges(session)] == [0, 1, 2]

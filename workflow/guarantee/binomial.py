@@ -84,4 +84,4 @@ def _spending(target: float, pace: float) -> Floats:
 def _after_any_hits(chances: Floats, rate: float) -> Floats:
     """`result[h]` sums `chances[i] * rate ** (h - i)` over all i up to h."""
     decay = rate ** np.arange(len(chances))
-    return np.cumsum(chances / decay) * decay
+    return np.asarray(np.cumsum(chances / decay) * decay)

@@ -9,14 +9,11 @@ from ..objective import Objective
 from ..pool import UNLABELLED, Bools, Floats, Pool
 from . import ledger
 from .census import census
-from .draw import AFFORDABLE, CLEAR_GAIN, served, spread_share
-from .forecast import chance_of_positive, forecast, worth
-from .prevalence import reweighted, target_in_file
+from .draw import AFFORDABLE, CLEAR_GAIN, spread_share
+from .forecast import forecast, worth
+from .prevalence import reweighted
 from .proof import proven, walks
 from .stream import Stream
-
-_USEFUL_RECALL = 0.02
-_USEFUL_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -37,12 +34,12 @@ def certify(pool: Pool, objective: Objective, model: int, chance: Floats) -> Cer
     """`chance` is each row's predicted chance of a match. The promise does not rest on it."""
     if np.isnan(pool.scores[:, model]).all():
         return Certificate(None)
-    models = served(pool, objective)
+    models = pool.served(objective.model)
     studies, _ = ledger.open_studies(pool, objective, models if model in models else [model], 1)
     outlook = forecast(next(s for s in studies if s.stream.model == model), chance)
     best = best_proven(pool, objective, model)
     if best is None:
-        if _unreachable(outlook.stream, chance):
+        if outlook.unreachable:
             return Certificate(None, unreachable=True)
         return Certificate(None, labels_needed=_labels(pool, objective, outlook.costs.min()))
 
@@ -75,31 +72,6 @@ def _labels(pool: Pool, objective: Objective, cost: float) -> int | None:
     waiting = len(np.unique(pool.texts[unlabelled & pool.chosen]))
     labels = waiting + cost / (1 - spread_share(objective))
     return min(10 * max(math.ceil(labels / 10), 1), len(np.unique(pool.texts[unlabelled]))) or None
-
-
-def _unreachable(stream: Stream, chance: Floats) -> bool:
-    """Whether every cut that catches a useful share of positives credibly misses the target."""
-    from scipy.special import ndtri
-
-    pool, objective = stream.pool, stream.objective
-    if objective.kind == "recall":  # Flagging every row meets any recall.
-        return False
-    scores = stream.scores * (-1 if objective.positive == "match" else 1)
-    order = np.argsort(scores)[: np.count_nonzero(~np.isnan(scores))]
-    ends = np.flatnonzero(np.diff(scores[order], append=np.inf))
-    expected = pool.weights * chance_of_positive(stream, chance)
-    rows, positives = (np.cumsum(values[order])[ends] for values in (pool.weights, expected))
-    useful = (positives >= _USEFUL_RECALL * positives[-1]) & (rows >= _USEFUL_ROWS)
-    if not useful.any() or not positives[-1]:
-        return False
-    # Labels crowd at the top scores, and say little about the outer half of a wider cut.
-    labelled = np.cumsum(pool.counted[order])
-    labels = np.minimum(labelled[ends], 2 * (labelled[ends] - labelled[ends // 2]))
-    target = target_in_file(objective, positives[-1] / rows[-1])
-    precision = positives[useful] / rows[useful]
-    middle = (precision + target) / 2
-    error = np.sqrt(middle * (1 - middle) / (labels[useful] + 1))
-    return bool((precision + ndtri((1 + objective.confidence) / 2) * error < target).all())
 
 
 def _promise(objective: Objective, later_rows: bool) -> str:

@@ -23,14 +23,16 @@ def draw_for_target(
 ) -> Batch:
     """`size` askable rows with distinct texts, and the rows met on the way that need no asking."""
     seed = int(rng.integers(1, 2**53))
-    studies, plan = ledger.open_studies(pool, objective, served(pool, objective), seed)
+    studies, plan = ledger.open_studies(pool, objective, pool.served(objective.model), seed)
     outlook = _most_promising([forecast(study, chance) for study in studies])
     stream = outlook.stream
 
     # Labels go to the rows that are earliest in the stream for the depth that their zone needs.
     needs = _aim(outlook, size) + 1e-9
     labelled = size + np.count_nonzero(pool.chosen & stream.members & ~stream.seen)
-    floor = spread_share(objective) * labelled / max(np.sum(stream.members & pool.subsample), 1)
+    floor = (
+        spread_share(objective) * labelled / max(int(np.sum(stream.members & pool.subsample)), 1)
+    )
     needs = np.maximum(needs * _stretch(stream, needs, size), floor)
     stretch = _stretch(stream, needs, size)
     rows = _new_rows(stream, needs, stretch, rng)
@@ -41,12 +43,6 @@ def draw_for_target(
     return Batch("drawn", rows, probabilities, len(pool), plan)
 
 
-def served(pool: Pool, objective: Objective) -> list[int]:
-    """The models that labels are spent on."""
-    scored = np.flatnonzero(~np.isnan(pool.scores).all(axis=0)).tolist()
-    return [model for model in scored if pool.models[model].name == objective.model] or scored
-
-
 def spread_share(objective: Objective) -> float:
     """The share of labels spread over all rows: for the other figures, and for a prevalence."""
     return 0.4 if reweighted(objective) else 0.06
@@ -54,10 +50,13 @@ def spread_share(objective: Objective) -> float:
 
 def _most_promising(outlooks: list[Forecast]) -> Forecast:
     """The model that can prove the most, and once that one is done, those with no cut yet."""
-    outlooks = sorted(outlooks, key=lambda it: (-it.within(AFFORDABLE), it.costs.min()))
+    outlooks = sorted(
+        outlooks,
+        key=lambda it: (-it.within(AFFORDABLE), it.costs.min(), it.unreachable, -it.ceiling),
+    )
     best = outlooks[0]
     if best.proven.any() and best.within(AFFORDABLE) < best.secured + CLEAR_GAIN:
-        return next((it for it in outlooks if not it.proven.any()), best)
+        return next((it for it in outlooks if not (it.proven.any() or it.unreachable)), best)
     return best
 
 
@@ -93,7 +92,7 @@ def _new_rows(stream: Stream, needs: Floats, stretch: float, rng: np.random.Gene
     # Only one of several twins is asked about. The others join a later batch for free.
     kept = ~pool.askable[rows]
     kept[np.unique(pool.texts[rows], return_index=True)[1]] = True
-    return rows[kept]
+    return np.asarray(rows[kept])
 
 
 def _record(stream: Stream, depths: Floats) -> dict[str, Any]:

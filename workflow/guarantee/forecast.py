@@ -6,6 +6,7 @@ import numpy as np
 
 from ..pool import UNDECIDED, Bools, Floats
 from .ledger import Study
+from .plausible import plausible
 from .proof import Walk, proven, shortfall, walks
 from .stream import END, SHARES, Stream, Tally
 
@@ -30,6 +31,9 @@ class Forecast:
     """(cuts, zones). How deep each zone must be labelled."""
     hope: Floats
     """(zones,). Where to label while every cost is infinite."""
+    ceiling: float
+    """A hopeful guess at the precision there, which ranks models that all have far to go."""
+    unreachable: bool
 
     @property
     def secured(self) -> float:
@@ -61,24 +65,49 @@ def forecast(study: Study, chance: Floats) -> Forecast:
         hurdle = walk.start + int(np.argmin(walk.passed[walk.start :]))
         hopes.append((lacking[hurdle].min(), hurdle))
     hurdle = min(hopes)[1] if stream.objective.kind == "precision" else -1
-    worths = worth(stream, chance)
-    return Forecast(stream, proven(study, walked), worths, costs, depths, _FLAGS[hurdle] * 1.0)
+    positives = _chance_of_positive(stream, chance)
+    open_zones = plausible(stream, positives)
+    return Forecast(
+        stream=stream,
+        proven=proven(study, walked),
+        worth=worth(stream, chance),
+        costs=costs,
+        depths=depths,
+        hope=_hope(hurdle, open_zones),
+        ceiling=_ceiling(stream, positives, _FLAGS[hurdle][stream.zones]),
+        unreachable=not open_zones.any(),
+    )
 
 
 def worth(stream: Stream, chance: Floats) -> Floats:
     """(cuts,). The expected value of whichever of precision and recall is not the target."""
     rows, positives = (
         np.bincount(stream.zones, stream.pool.weights * values, len(SHARES) + 1).cumsum()[:-1]
-        for values in (1, chance_of_positive(stream, chance))
+        for values in (1, _chance_of_positive(stream, chance))
     )
     whole = positives[-1] if stream.objective.kind == "precision" else rows
     return np.asarray(positives / np.maximum(whole, 1e-9))
 
 
-def chance_of_positive(stream: Stream, chance: Floats) -> Floats:
+def _chance_of_positive(stream: Stream, chance: Floats) -> Floats:
     """Each row's label where one counts, otherwise its predicted chance."""
     predicted = chance if stream.objective.positive == "match" else 1 - chance
     return np.where(stream.pool.counted, stream.positive, predicted)
+
+
+def _hope(hurdle: int, open_zones: Bools) -> Floats:
+    """The next cut to pass. If that is hopeless, every cut still in doubt, each about equally."""
+    if not open_zones.any():
+        return np.ones(len(open_zones))
+    if (open_zones & _FLAGS[hurdle]).any():
+        return np.asarray(_FLAGS[hurdle], dtype=float)
+    return np.maximum.accumulate((open_zones / np.append(SHARES, 1))[::-1])[::-1]
+
+
+def _ceiling(stream: Stream, positives: Floats, rows: Bools) -> float:
+    """The expected share of positives among `rows`, plus about a standard error."""
+    expected = positives[rows].sum() / max(rows.sum(), 1)
+    return float(expected + 0.5 / np.sqrt(stream.pool.counted[rows].sum() + 10))
 
 
 def _expected(stream: Stream, chance: Floats) -> Tally:
@@ -86,10 +115,10 @@ def _expected(stream: Stream, chance: Floats) -> Tally:
     pool, zones = stream.pool, stream.zones
     # A zone's mean stands for its rows, so that what comes next in it does not sway the draw.
     sizes = np.maximum(np.bincount(zones), 1)
-    likely = (np.bincount(zones, chance_of_positive(stream, chance)) / sizes)[zones]
+    likely = (np.bincount(zones, _chance_of_positive(stream, chance)) / sizes)[zones]
     if stream.objective.kind == "precision":
         # Labels read too widely serve later cuts, and those read too deeply are wasted.
-        hope = _OPTIMISM / (_OPTIMISM + pool.counted.sum())
+        hope = _OPTIMISM / (_OPTIMISM + np.sum(pool.counted & stream.members & ~stream.seen))
         likely += hope * np.maximum(0.7 + 0.3 * stream.objective.value - likely, 0)
     pending = ~pool.counted & (pool.labels != UNDECIDED)
     surely, maybe = (np.where(pending, likely, it) for it in (stream.positive, ~stream.negative))

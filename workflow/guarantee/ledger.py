@@ -117,19 +117,16 @@ def _next_pledge(pool: Pool, objective: Objective, models: list[int], seed: int)
     stored = _stored(pool)
     files = [pool.numbers[b.rows[[0, -1]]].tolist() for b in pool.batches if b.kind == "whole"]
     census = _CENSUS_FIRST if any(b.kind != "drawn" for b in pool.batches) else _CENSUS_LATE
-    names = {pool.models[model].name: _checksum(pool, model, len(pool)) for model in models}
+    names = _checksums(pool, models, len(pool))
     new = Pledge(_measure(objective), objective.value, names, seed, len(stored), files, census)
     if not (pledges := _pledges(pool)):
         return new
-    last, _ = pledges[-1]
+    last, horizon = pledges[-1]
     # A pledge that got no label has risked nothing, and gives up its turn.
     answered = any(pool.counted[batch.rows].any() for batch in stored[last.earlier :])
     new = replace(new, turn=last.turn + answered, census=last.census)
-    same_aim = (last.measure, last.target, set(last.models)) == (
-        new.measure,
-        new.target,
-        set(names),
-    )
+    same_scores = last.models == _checksums(pool, models, horizon)
+    same_aim = same_scores and (last.measure, last.target) == (new.measure, new.target)
     if same_aim or not answered:
         # No label has swayed this choice, so the order and its labels carry over.
         return replace(
@@ -174,6 +171,10 @@ def _measure(objective: Objective) -> str:
     if objective.kind == "precision" and objective.prevalence:  # Recall is the same at any.
         return f"{measure} at {objective.prevalence}"
     return measure
+
+
+def _checksums(pool: Pool, models: list[int], horizon: int) -> dict[str, int]:
+    return {pool.models[model].name: _checksum(pool, model, horizon) for model in models}
 
 
 def _checksum(pool: Pool, model: int, horizon: int) -> int:

@@ -47,7 +47,7 @@ def walks(study: Study) -> list[Walk]:
     found = []
     for start, part in _starts(stream).items():
         needed = _boundary(stream, part * study.risk)
-        found.append(Walk(start, needed, (shortfall(tally, needed) <= 0).any(axis=1)))
+        found.append(Walk(start, needed, shortfall(tally, needed).min(axis=1) <= 0))
     return found
 
 

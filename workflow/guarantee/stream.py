@@ -53,7 +53,7 @@ class Stream:
     def places(self) -> Floats:
         """Uniform numbers that stay with their rows when others arrive."""
         numbers = self.pool.numbers
-        return np.random.default_rng([_SALT, self.seed]).random(numbers[-1] + 1)[numbers]
+        return np.random.default_rng([_SALT, self.seed]).random(int(numbers[-1]) + 1)[numbers]
 
     @property
     def scores(self) -> Floats:
@@ -79,7 +79,7 @@ class Stream:
         else:
             cuts = cuts[-2::-1]
         flagged = np.cumsum(counts) / counts.sum()
-        return cuts[np.abs(flagged - SHARES[:, None]).argmin(axis=1)]
+        return np.asarray(cuts[np.abs(flagged - SHARES[:, None]).argmin(axis=1)])
 
     @cached_property
     def zones(self) -> Ints:
