@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cutline.workflow.export.drift import Sample, baseline, compare
+from cutline.workflow.export.drift import Sample, baseline, compare, question_code
 
 SOURCES = {
     "smooth": lambda normal: normal,
@@ -55,4 +55,10 @@ def test_rounding_noise_does_not_split_ties():
 
 def test_a_few_recurring_references_do_not_blunt_the_check():
     sample = draw(np.random.default_rng(0), 900, answers=300)
-    assert baseline(sample, np.ones(900)).effective_rows == 900
+    codes = np.array([question_code("", (reference,)) for reference in ("yes", "no", "maybe")])
+    unasked = sample._replace(questions=codes[sample.questions])
+    assert baseline(unasked, np.ones(900)).effective_rows == 900
+
+
+def test_many_answers_to_a_few_questions_raise_few_false_alarms():
+    assert alarms(100, 2000, answers=25) <= 0.05

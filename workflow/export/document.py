@@ -11,6 +11,7 @@ from ...db import settings
 from ..calibration.result import Calibration, ModelResult
 from ..scoring.cache import fingerprint_of
 from .baselines import Baselines
+from .drift import question_code
 from .snapshot import snapshot
 from .threshold import Entry
 from .thresholds import FORMAT, VERSION, Document
@@ -41,7 +42,7 @@ def build(workspace: "Workspace", by_group: bool) -> Document:
     )
     questions, most_references = [], 1
     for row in workspace.rows(pool.numbers[pool.subsample].tolist()):
-        questions.append(hash((row.question, row.references)))
+        questions.append(question_code(row.question, row.references))
         most_references = max(most_references, len(row.references))
     baselines, plain = Baselines(pool, result, questions), result.to_dict()
     sources = _sources(workspace)

@@ -1,6 +1,7 @@
 """Whether new scores have moved away from those that a threshold was fitted on."""
 
 import math
+import sys
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,16 +17,16 @@ _STEPS = 50
 _GAP_THAT_MATTERS = 0.1
 _SHIFT_THAT_MATTERS = 0.15
 """In Cohen's h, which grows toward the ends: from 50% to 57.5%, or from 1% to 3%."""
-# A few questions that recur throughout a file, such as a reference of "yes" or "no", recur in the
-# next file too. They are no sample of questions, and must not blunt the test.
-_FEWEST_QUESTIONS, _LARGEST_DESIGN_EFFECT = 10, 10.0
+# Where rows have no question, a few references such as "yes" and "no" may recur throughout a file.
+# They recur in the next file too, so they are no sample of questions and must not blunt the test.
+_FEWEST_REFERENCES, _LARGEST_DESIGN_EFFECT = 10, 10.0
 
 
 class Sample(NamedTuple):
     scores: Floats
     passed: Bools
     questions: Ints
-    """Equal for rows that answer the same question. Such rows tend to score alike."""
+    """Each row's `question_code`. Rows that answer the same question tend to score alike."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,12 @@ class Drift:
     detectable_gap: float
     """The smallest gap that raises an alarm with this many rows."""
     drifted: bool
+
+
+def question_code(question: str, references: tuple[str, ...]) -> int:
+    """Equal for equal texts within a process, and negative where there is no question."""
+    code = hash((question, references)) & sys.maxsize
+    return code if question else ~code
 
 
 def baseline(sample: Sample, weights: Floats) -> Baseline:
@@ -86,7 +93,7 @@ def _effective_rows(sample: Sample, weights: Floats) -> int:
     """Kish's effective sample size, over the design effect of rows that share a question."""
     distinct, question = np.unique(sample.questions, return_inverse=True)
     effect = 1.0
-    if len(distinct) >= _FEWEST_QUESTIONS:
+    if len(distinct) >= _FEWEST_REFERENCES or distinct[-1] >= 0:
         # One made-up question, whose answers are all alike, decides where few rows are marked.
         answers = float(np.bincount(question)[question].mean())
         for marked in (sample.passed, sample.scores > np.median(sample.scores)):

@@ -20,6 +20,7 @@ from ..reading.records import plain
 from ..reading.source import Source
 from ..reading.thinning import Thinner
 from ..scoring import cost
+from .drift import question_code
 from .threshold import Threshold
 from .thresholds import Thresholds
 
@@ -113,7 +114,7 @@ class Intake:
                 values[hollow] = np.nan
                 found.append(values)
             ids.append(np.array(chunk.ids, dtype=StringDType()))
-            questions.extend(map(hash, zip(chunk.questions, chunk.references, strict=True)))
+            questions.extend(map(question_code, chunk.questions, chunk.references))
             groups.extend(names.setdefault(group, len(names)) for group in chunk.groups)
         by_model = {name: np.concatenate(found) for name, found in parts.items()}
         return Scores(
