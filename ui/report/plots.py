@@ -39,14 +39,15 @@ def precision_recall(model: ModelResult, curve: Curve, colour: str, floor: float
         here = model.point.recall, model.point.precision
         axes.plot(*here, "o", markersize=13, color=_INK, fillstyle="none", clip_on=False)
     # The best points often all but coincide, so their numbers fan out toward the middle.
-    for rank, best in enumerate(model.highlights, 1):
-        across = -1 if best.recall > 0.3 else 1
+    by_recall = sorted(enumerate(model.highlights, 1), key=lambda ranked: ranked[1].recall)
+    for place, (rank, best) in enumerate(by_recall):
+        across = 18 * place + (-48 if best.recall > 0.3 else 12)
         up = -1 if best.precision > floor + 0.35 * (1 - floor) else 1
         axes.plot(best.recall, best.precision, "o", markersize=4, color=colour, clip_on=False)
         axes.annotate(
             str(rank),
             (best.recall, best.precision),
-            (across * (66 - 18 * rank), up * (26 + 7 * rank)),
+            (across, up * (33 + 7 * place)),
             textcoords="offset points",
             ha="center",
             va="center",
@@ -81,9 +82,11 @@ def distributions(model: ModelResult, curve: Curve) -> Figure:
     if (threshold := model.threshold) is not None:
         axes.axvline(threshold, color=_INK, linewidth=1.2)
         words = ("fail", "pass") if model.operator == ">=" else ("pass", "fail")
-        top = {"xy": (threshold, 1), "xycoords": ("data", "axes fraction"), "size": 8.5}
+        top = axes.get_xaxis_transform()
         for word, align, shift in zip(words, ("right", "left"), (-4, 4), strict=True):
-            axes.annotate(word, xytext=(shift, 3), textcoords="offset points", ha=align, **top)
+            axes.annotate(
+                word, (threshold, 1), (shift, 3), top, "offset points", ha=align, size=8.5
+            )
     on_left = threshold is None or threshold > edges.mean()
     across, align = (0.02, "left") if on_left else (0.98, "right")
     for text, up, colour in (("right answers", 0.93, _RIGHT), ("wrong answers", 0.03, _WRONG)):
