@@ -80,6 +80,11 @@ def standing(store: Store, row: int | None = None) -> list[Vote]:
     return _standing(store, "true") if row is None else _standing(store, "row = ?", row)
 
 
+def between(store: Store, first: int, last: int) -> list[Vote]:
+    """The standing answers on a range of rows, both ends included."""
+    return _standing(store, "row BETWEEN ? AND ?", first, last)
+
+
 def on_asked_rows(store: Store) -> list[Vote]:
     """The standing answers on drawn rows, which are few however many labels were imported."""
     return _standing(store, "row IN (SELECT row FROM draws WHERE asked)")
@@ -94,8 +99,8 @@ def _standing(store: Store, where: str, *values: int) -> list[Vote]:
 def decisions(store: Store) -> Decisions:
     query = "SELECT row, matches, mismatches, coalesce(label, -1) FROM decisions ORDER BY row"
     with store.reading() as connection:
-        values = chain.from_iterable(connection.exec_driver_sql(query).cursor)
-        return Decisions(*np.fromiter(values, np.int64).reshape(-1, 4).T)
+        found = iter(connection.exec_driver_sql(query).cursor.fetchone, None)
+        return Decisions(*np.fromiter(chain.from_iterable(found), np.int64).reshape(-1, 4).T)
 
 
 def tally(store: Store) -> tuple[int, int, int]:

@@ -1,6 +1,5 @@
 """What a row's texts say for free: hints of a match, and a topic."""
 
-import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import chain, islice
@@ -30,7 +29,7 @@ TOPICS = 24
 _NEGATING = """no not never none nothing nobody neither nor cannot cant dont doesnt didnt isnt arent
 wasnt werent wont 不 没 无 未 không chưa chẳng"""
 _NEGATIONS = frozenset(_NEGATING.split())
-_NUMBER = re.compile(r"-?\d").match
+_DIGITS = frozenset("0123456789")
 _BUCKETS = 256
 _CHUNK = 20_000
 _SAMPLE = 2000
@@ -38,7 +37,8 @@ _SAMPLE = 2000
 
 def describe(rows: Iterable[Row]) -> tuple[Floats, Floats]:
     """(n, hints) and (n, topics). The topics are those of the first 20,000 rows."""
-    hints, topics = [np.zeros((0, len(HINTS)))], [np.zeros((0, TOPICS))]
+    hints: list[Floats] = [np.zeros((0, len(HINTS)))]
+    topics: list[Floats] = [np.zeros((0, TOPICS))]
     stream, axes = iter(rows), None
     while chunk := list(islice(stream, _CHUNK)):
         words = cache(lambda text: frozenset(tokens(text)))
@@ -61,7 +61,6 @@ def _hints(row: Row, words: Callable[[str], frozenset[str]]) -> tuple[float, ...
             answered = max(answered, len(shared - asked) / (len(reference - asked) or 1))
             if (f1 := 2 * len(shared) / (len(reference) + len(given))) > overlap:
                 overlap, wanted = f1, reference
-    other_number = any(map(_NUMBER, unsupported)) and any(map(_NUMBER, wanted - given))
     return (
         overlap,
         coverage,
@@ -72,8 +71,12 @@ def _hints(row: Row, words: Callable[[str], frozenset[str]]) -> tuple[float, ...
         bool(given) and not unsupported,
         overlap == 1,
         given.isdisjoint(_NEGATIONS) == wanted.isdisjoint(_NEGATIONS),
-        not other_number,
+        _no_number(wanted - given) or _no_number(unsupported),
     )
+
+
+def _no_number(words: frozenset[str]) -> bool:
+    return _DIGITS.isdisjoint("".join(words))
 
 
 def _bags(texts: list[frozenset[str]]) -> Floats:

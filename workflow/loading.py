@@ -105,7 +105,7 @@ class PoolLoader:
                 groups.append(row.group)
                 yield row
 
-        features = np.full((len(numbers), len(HINTS)), np.nan, dtype=np.float32)
+        features = np.full((len(numbers), len(HINTS)), np.nan, dtype=np.float16)
         topics = np.zeros((len(numbers), TOPICS), dtype=np.float16)
         features[read], topics[read] = describe(noted())
         texts = np.cumsum(~read) + len(set(hashes)) - 1

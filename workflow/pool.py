@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
@@ -101,4 +101,4 @@ class Pool:
     @cached_property
     def askable(self) -> Bools:
         """Rows whose texts nobody has been asked about."""
-        return ~self.chosen & (self.labels == UNLABELLED)
+        return ~self.chosen & np.equal(self.labels, UNLABELLED)

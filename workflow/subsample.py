@@ -4,7 +4,7 @@ import numpy as np
 
 from .pool import Ints
 
-LIMIT = 20_000
+LIMIT = 10_000
 
 
 def subsample(rows: int) -> Ints:

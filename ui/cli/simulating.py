@@ -39,7 +39,6 @@ def simulate(
     """
     from ...workflow.workspace import Workspace
 
-    ready = {"scores": columns.named(scores), "distances": columns.named(distances)}
     with (
         TemporaryDirectory() as scratch,
         Workspace(Path(scratch, "replay.db")) as workspace,
@@ -55,7 +54,8 @@ def simulate(
             group=group,
             label=label,
             progress=progress,
-            **ready,
+            scores=columns.named(scores),
+            distances=columns.named(distances),
         )
         if not workspace.models():
             workspace.score(progress=progress)

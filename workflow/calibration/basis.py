@@ -10,9 +10,6 @@ MAX_GROUPS = 40
 _MAX_ARRIVALS = 8
 _REFERENCE_ROWS = 4000
 _KNOTS = np.linspace(-1.7, 1.7, 6, dtype=np.float32)
-P = dict(
-    icpt=2.5, common=1.2, mean=2.0, score=0.6, bump=0.4, cb=0.5, hcommon=0.8, hmean=1.0, hint=0.6
-)
 
 
 class Term(NamedTuple):
@@ -30,8 +27,8 @@ class Basis:
         rows = np.flatnonzero(pool.subsample)
         rows = rows[:: max(1, len(rows) // _REFERENCE_ROWS) | 1]
         self._ladders = [_ladder(column) for column in pool.scores[rows].T]
-        self._hint_mean = pool.features[rows].mean(axis=0)
-        self._hint_spread = np.maximum(pool.features[rows].std(axis=0), 0.2)
+        hints = pool.features[rows].astype(np.float32)
+        self._hint_mean, self._hint_spread = hints.mean(axis=0), np.maximum(hints.std(axis=0), 0.2)
         self._groups = main_groups(pool)
         self._arrivals = arrivals(pool)[-_MAX_ARRIVALS:]
 
@@ -52,23 +49,23 @@ class Basis:
         ranks[missing] = levels[missing] = 0
         present = np.maximum((~missing).sum(axis=1, keepdims=True, dtype=np.float32), 1)
         consensus = (ranks + levels).sum(axis=1, keepdims=True) / (2 * present)
-        hints = (pool.features[rows] - self._hint_mean) / self._hint_spread
-        hints = np.nan_to_num(hints.astype(np.float32))
+        hints = np.nan_to_num(pool.features[rows] - self._hint_mean) / self._hint_spread
+        hints = hints.astype(np.float32)
         overlap = hints.mean(axis=1, keepdims=True)
         groups = pool.groups[rows, None] == self._groups
         late = rows[:, None] >= self._arrivals
         return [
-            Term(np.ones_like(consensus), P["icpt"]),
+            Term(np.ones_like(consensus), 2.5),
             # Closer texts match more often, by the scores and by their words.
-            Term(consensus, P["common"], centre=P["mean"]),
-            Term(overlap, P["hcommon"], centre=P["hmean"]),
+            Term(consensus, 1.2, centre=2.0),
+            Term(overlap, 0.8, centre=1.0),
             # One model or hint may know better than the rest.
-            Term(ranks - consensus, P["score"]),
-            Term(levels - consensus, P["score"]),
-            Term(hints, P["hint"]),
+            Term(ranks - consensus, 0.6),
+            Term(levels - consensus, 0.6),
+            Term(hints, 0.6),
             # The rise may bend, level off or turn back.
-            Term(_bumps(ranks), P["bump"]),
-            Term(_bumps(consensus + overlap / 2), P["cb"]),
+            Term(_bumps(ranks), 0.4),
+            Term(_bumps(consensus + overlap / 2), 0.5),
             # Each group, and rows that came later, may have a level and a slope of their own.
             Term(groups, 0.5),
             Term(groups * consensus, 0.3),
@@ -102,7 +99,8 @@ def reach(batch: Batch) -> tuple[int, int]:
 def _bumps(values: Floats) -> Floats:
     """For each column, how near it is to each of a few evenly spaced knots."""
     distances = (values[:, :, None] - _KNOTS) / (_KNOTS[1] - _KNOTS[0])
-    return np.exp(-0.5 * distances**2).reshape(len(values), values.shape[1] * len(_KNOTS))
+    nearness: Floats = np.exp(-0.5 * distances**2)
+    return nearness.reshape(len(values), values.shape[1] * len(_KNOTS))
 
 
 def _ladder(scores: Floats) -> tuple[Floats, Floats, float, float]:

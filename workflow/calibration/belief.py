@@ -73,7 +73,8 @@ def _fit(offset: Floats, columns: Floats, labels: Ints, trust: Floats) -> tuple[
     too near one half, which misjudges sharp scores and rare matches.
     """
     identity = np.eye(columns.shape[1])
-    weights, flattening = np.zeros(len(identity)), np.ones(len(labels))
+    weights = np.zeros(len(identity))
+    flattening: Floats = np.ones(len(labels))
     for _ in range(40):
         chance = _logistic(flattening * (offset + columns @ weights))
         precision = identity + (columns.T * (trust * flattening * chance * (1 - chance))) @ columns
@@ -93,4 +94,4 @@ def _flattening(errors: Floats) -> Floats:
 
 
 def _logistic(odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * odds)
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * odds))

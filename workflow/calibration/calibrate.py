@@ -53,7 +53,7 @@ def calibrate(
 
 def _settled(models: Mapping[str, ModelResult], choice: Choice, objective: Objective) -> bool:
     """A model that is clearly beaten is not worth labels of its own."""
-    if objective.model in models:
+    if objective.model is not None and objective.model in models:
         return models[objective.model].verdict != "needs_labels"
     beaten = {
         c.worse for c in choice.comparisons if c.better == choice.recommended and c.distinguishable

@@ -82,7 +82,8 @@ class Counts:
         """
         if objective.kind != "cost":
             return np.ones_like(self.rows)
-        return 1e-12 - 2 * self.merit(objective)[..., [0, -1]].max(axis=-1, keepdims=True)
+        extremes = self.cost(objective.value)[..., [0, -1]]
+        return np.asarray(2 * extremes.min(axis=-1, keepdims=True) + 1e-12)
 
     def best(self, objective: Objective) -> Ints:
         """The best cut. Of equally good ones it takes the strictest."""
@@ -123,7 +124,7 @@ def share(part: Floats | float, whole: Floats | float) -> Floats:
     return np.asarray(np.divide(part, np.where(np.asarray(whole) > 0, whole, np.inf)))
 
 
-def cumulative(amounts: Floats) -> Floats:
+def cumulative(amounts: Floats | Ints) -> Floats:
     """Running totals along the last axis, starting from 0."""
     totals = np.zeros((*amounts.shape[:-1], amounts.shape[-1] + 1))
     np.cumsum(amounts, axis=-1, out=totals[..., 1:])

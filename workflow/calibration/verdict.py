@@ -56,7 +56,7 @@ def rule(
         return Ruling("ready")
 
     # Regret falls about as 1/labels, and the width of an interval as the root of that.
-    growth = np.quantile(_regret(outlook, best, objective), 1 - _RISK) / _TOLERANCE
+    growth = float(np.quantile(_regret(outlook, best, objective), 1 - _RISK)) / _TOLERANCE
     low, middle = np.quantile(auc, [1 - objective.confidence, 0.5])
     if low < _SOME_SIGNAL_AUC:
         room = max(middle - _SOME_SIGNAL_AUC, NO_SIGNAL_AUC - middle)

@@ -81,7 +81,7 @@ class Worlds:
     def match_rate(self) -> Estimate:
         """The share of matches in the file as imported."""
         pool, matching = self.pool, self.belief.matching
-        rate = np.average(matching, weights=pool.weights)
+        rate = float(np.average(matching, weights=pool.weights))
         unknown = pool.weights[self.belief.unknown].astype(np.float32)
         errors = unknown @ self._matches - unknown @ matching[self.belief.unknown]
         errors += self._reweighting @ np.bincount(
@@ -149,7 +149,7 @@ class Worlds:
         pool = self.pool
         shade = (np.nansum(pool.scores, axis=1) * 100).round() % _FOLDS
         shuffled = np.random.default_rng(1).permutation(pool.texts.max() + 1)
-        return (shuffled[pool.texts] + shade.astype(np.int64)) % _FOLDS
+        return np.asarray(shuffled[pool.texts] + shade, dtype=np.int64) % _FOLDS
 
 
 def interval(value: float, worlds: Floats, confidence: float) -> Estimate:

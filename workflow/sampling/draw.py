@@ -30,7 +30,7 @@ def draw(pool: Pool, objective: Objective, size: int, seed: int) -> Batch:
     rows = rows[np.unique(pool.texts[rows], return_index=True)[1]]
     rows = rows[np.argsort(belief.chance[rows], kind="stable")]
     shares = worth(pool, belief, objective, size, rng)
-    value = np.bincount(pool.texts[belief.unknown], shares)[pool.texts[rows]]
+    value = np.bincount(pool.texts[belief.unknown], shares)[pool.texts[rows]].astype(float)
     asked = pool.askable[rows]
     probabilities = np.minimum(value * rate(value[asked], size), 1)
     taken = np.concatenate(

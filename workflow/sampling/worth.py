@@ -14,9 +14,12 @@ from ..pool import Floats, Pool
 
 _WORLDS = 64
 _NUDGE = 0.01
-_ROUNDS = 3
+_ROUNDS = 6
 """More rounds pile the batch onto the few rows that the model likes best, and trust it too far."""
-Q = dict(figures=0.5, even=0.2, auc=0.0)
+_FIGURES = 0.7
+"""How much the figures at the cut count, against the choice of the cut."""
+_EVEN = 0.2
+"""The share of a batch that is spread over all rows, which is where a wrong model shows itself."""
 
 
 def worth(
@@ -39,7 +42,7 @@ def worth(
             for model in pool.served(objective.model)
         ]
     )
-    return (1 - Q["even"]) * _design(belief.doubt, sensitivity, questions, size) + Q["even"]
+    return (1 - _EVEN) * _design(belief.doubt, sensitivity, questions, size) + _EVEN
 
 
 def _count(pool: Pool, belief: Belief, model: int, changes: Floats, objective: Objective) -> Counts:
@@ -64,17 +67,15 @@ def _questions(counts: Counts, objective: Objective) -> Floats:
     """(questions, directions). How each answer moves with each direction of doubt."""
 
     def slopes(values: Floats) -> Floats:
-        return (values[1:-_WORLDS] - values[0]).T / _NUDGE
+        return np.transpose(values[1:-_WORLDS] - values[0]) / _NUDGE
 
     merit = counts.merit(objective)
     best, rivals = merit[0].argmax(), merit[-_WORLDS:].argmax(axis=1)
     gaps = slopes(merit[:, rivals] - merit[:, [best]]) / counts.merit_unit(objective)[0]
     # What a wrong choice costs grows with the standard deviation of the gap, not its variance.
     gaps /= np.sqrt(_WORLDS * (np.linalg.norm(gaps, axis=1, keepdims=True) + 1e-9))
-    figures = np.column_stack(
-        [counts.precision()[:, best], counts.recall()[:, best], Q["auc"] * counts.roc_auc()]
-    )
-    return np.vstack([gaps, Q["figures"] * slopes(figures)])
+    figures = np.column_stack([counts.precision()[:, best], counts.recall()[:, best]])
+    return np.vstack([gaps, _FIGURES * slopes(figures)])
 
 
 def _design(doubt: Floats, sensitivity: Floats, questions: Floats, size: int) -> Floats:
