@@ -60,9 +60,13 @@ class Terminal:
         self._process.wait()
         os.close(self._master)
 
-    def press(self, key: str) -> Self:
-        while self._read(0.1):
+    def rest(self, seconds: float) -> None:
+        """Wait until nothing has been drawn for so long."""
+        while self._read(seconds):
             pass
+
+    def press(self, key: str) -> Self:
+        self.rest(0.1)
         self._output, self._since = b"", time.perf_counter()
         os.write(self._master, key.encode())
         return self
@@ -109,6 +113,7 @@ def _use(workspace: Path, name: str) -> Iterator[Figure]:
         for title, (key, text) in _TABS.items():
             yield Figure(f"{name}: open {title}", 1000 * app.press(key).shows(text), "ms")
         app.press("3").shows("Best F1")
+        app.rest(1)  # Or the first move would be charged with the end of the change of tab.
         keys = [_RIGHT] * (_MOVES // 2) + [_LEFT] * (_MOVES // 2 - 1)
         moves = [1000 * app.press(key).shows("Pass >=", "mismatch", "would") for key in keys]
         yield Figure(f"{name}: move the cut, median of {len(moves)}", median(moves), "ms")

@@ -32,7 +32,7 @@ def advise(standing: "Standing", calibrating: bool, batch_size: int) -> Advice:
         reason = "Passing a wrong answer, or failing a right one? The thresholds depend on it."
         return Advice("data.set_objective", "Say which mistake costs more", reason)
     if step == "export":
-        return Advice("show_export", "Export the thresholds", "More labels would change little.")
+        return Advice("show_export", "Export the thresholds", "The verdicts are settled.")
     if step == "rethink":
         reason = "More labels will not help these models. Or press o for another objective."
         return Advice("data.score", "Try another model", reason)

@@ -1,5 +1,6 @@
 """The app's entry point. Nothing that this module imports is slow, so the first paint is quick."""
 
+import gc
 import os
 import shlex
 import sys
@@ -64,6 +65,8 @@ class CutlineApp(App[None]):
 
 
 def run(path: Path) -> None:
+    # Painting makes so many objects that a full collection would stall every twentieth key.
+    gc.set_threshold(2000, 10, 50)
     app = CutlineApp(path)
     app.run()
     standing = app.main.session.standing

@@ -221,6 +221,8 @@ def _say_ending(workspace: "Workspace", step: "Step", as_json: bool) -> None:
     if agreed.rows:
         say(agreed.sentence)
     say(result.recommendation)
+    if name := result.objective.model or result.recommended:
+        say(f"{name}: {result.models[name].sentence}")
 
 
 def _describe(password: bool = False) -> dict[str, Any]:

@@ -83,7 +83,7 @@ def agreement(store: Store) -> Agreement:
         sentence += (
             " That limits what any threshold can reach: on rows like these, even a faultless "
             f"grader would agree with a labeller only about {ceiling:.0%} of the time. "
-            "Clearer guidelines would help more than more labels."
+            "Clearer guidelines may help more than more labels."
         )
     if ties:
         sentence += f" Ties, which are no labels until they are settled: {len(ties):,}."

@@ -23,7 +23,7 @@ Outcome = Literal["labelling", "offline", "settled", "spent", "exhausted"]
 _RESERVE, _RESERVE_EACH = 8, 3
 
 _ENDINGS: dict[Outcome, str] = {
-    "settled": "The verdicts are settled: more labels would change little.",
+    "settled": "The verdicts are settled.",
     "spent": "The budget is spent before the verdicts are settled.",
     "exhausted": "No row is left to ask about.",
 }

@@ -93,7 +93,7 @@ class LabelHerePane(Pane):
         if not self._filled:
             return "Reading the queue…"
         result = None if self.session.stale else self.session.result
-        settled = words("More labels would change little. Press", key("1"), "for the result.")
+        settled = words("The verdicts are settled. Press", key("1"), "for the result.")
         return paragraphs(
             plain(
                 f"Done: {count(len(self._given), 'answer')}."

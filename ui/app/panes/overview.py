@@ -53,7 +53,7 @@ class OverviewPane(Pane):
     )
     FOCUS = "ModelTable"
     BINDINGS: ClassVar[list[BindingType]] = [
-        COMMANDS["next"].binding("Next step"),
+        COMMANDS["next"].binding("Next"),
         Binding(
             "enter", "screen.open('calibration')", show=False, tooltip="Open the model's curves"
         ),
@@ -116,7 +116,7 @@ class OverviewPane(Pane):
         seconds = standing.team.seconds_left
         return dotted(
             labelled,
-            f"{status.waiting:,} waiting" if self._roomy and status.waiting else None,
+            f"{status.waiting:,} waiting" if status.waiting and (self._roomy or not more) else None,
             f"about {duration(seconds)} left" if self._roomy and seconds else None,
             plain(count(status.ties, "tie"), "$warning") if status.ties else None,
         )
