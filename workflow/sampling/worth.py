@@ -67,7 +67,7 @@ def _questions(counts: Counts, objective: Objective) -> Floats:
     """(questions, directions). How each answer moves with each direction of doubt."""
 
     def slopes(values: Floats) -> Floats:
-        return np.transpose(values[1:-_WORLDS] - values[0]) / _NUDGE
+        return np.asarray((values[1:-_WORLDS] - values[0]).T / _NUDGE)
 
     merit = counts.merit(objective)
     best, rivals = merit[0].argmax(), merit[-_WORLDS:].argmax(axis=1)
