@@ -78,7 +78,7 @@ class Lane:
         self._waiting.append(request)
         if not self.busy:
             self.busy = True
-            self._node.run_worker(self._drain)
+            self._node.run_worker(self._drain)  # type: ignore[arg-type]
 
     def after(self, then: Callable[[], object]) -> None:
         """Call `then` once the work asked for so far is done."""

@@ -102,7 +102,7 @@ class Jobs(VerticalGroup):
             self.post_message(self.Ended(title, failure))
             await job.remove()
 
-        self.run_worker(run)
+        self.run_worker(run)  # type: ignore[arg-type]
 
     def stop(self) -> None:
         """Ask the newest job to stop. What it has stored so far stays."""
