@@ -1,7 +1,7 @@
 """Print the tables of docs/guarantees.md: `python -m benchmarks.guarantees [PART...]`."""
 
 import argparse
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -14,11 +14,12 @@ from cutline.workflow.pool import Pool
 from tests.guarantee import sources, users
 
 from ..labels.pools import read_pools
+from ..speed.figure import POOLS
+from ..tables import header, line
 from . import everyday
 from .cases import SYNTHETIC_SPECS, Case, precision_cases, recall_cases, synthetic_cases
 from .methods import METHODS, foresight
 
-_POOLS = Path(__file__).parents[3] / "shared" / "data" / "pools"
 _PARTS = ("precision", "recall", "mismatch", "synthetic", "users", "unnamed", "unreachable")
 _SOURCES = {
     "non-monotone": sources.NON_MONOTONE,
@@ -94,20 +95,12 @@ def awkward_users(seeds: int, workers: Executor) -> Iterator[str]:
         yield line([user.__name__.replace("_", " "), name, spec, *(f"{s:.1%}" for s in shares)])
 
 
-def line(cells: Iterable[object]) -> str:
-    return f"| {' | '.join(map(str, cells))} |"
-
-
-def header(titles: list[str]) -> list[str]:
-    return [line(titles), line("---" for _ in titles)]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(_PARTS)}")
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--pools", type=Path, default=_POOLS)
+    parser.add_argument("--pools", type=Path, default=POOLS)
     options = parser.parse_args()
     if unknown := set(options.parts) - set(_PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
