@@ -20,7 +20,7 @@ _ADVICE: dict[Step, str] = {
     "pull": "Label the batch in Label Studio, then fetch the labels: cutline pull",
     "calibrate": "See what the labels show: cutline calibrate",
     "export": "Stop labelling and export the thresholds: cutline export -o thresholds.json",
-    "rethink": "More labels will not help. Try another model or objective: cutline score MODEL",
+    "rethink": "Labelling these rows further will not help. Try another model, objective or file.",
 }
 
 

@@ -103,3 +103,15 @@ def test_simulate_shows_regret_beside_a_uniform_sample(tmp_path):
     assert points[-1]["regret"] < min(points[0]["regret"], points[-1]["uniform_regret"])
     assert "uniform sample" in cutline(*command, "--seeds", 1).out
     assert not (tmp_path / "cutline.db").exists()
+
+
+def test_under_a_target_only_a_certified_cut_is_given(workspace):
+    load(workspace, made_up(1500), label="human")
+    workspace.set_objective("recall:0.9")
+    result = workspace.calibrate()
+    assert result.settled
+    assert all((m.threshold is None) == (m.guarantee is None) for m in result.models.values())
+    workspace.set_objective("precision:0.9")
+    good, noise = workspace.calibrate().models.values()
+    assert good.guarantee
+    assert noise.threshold is None

@@ -55,7 +55,7 @@ def assess(
     outlook = worlds.outlook(model, rows, curve, named)
     verdict, needed = rule(outlook, best, objective, supply, certificate)
     certified = certificate is not None and certificate.cut is not None
-    found = best if certificate is None or certified or verdict == "no_signal" else None
+    found = best if certificate is None or certified else None
     threshold = found if pin is None else pin
     cut = everything if threshold is None else threshold
 

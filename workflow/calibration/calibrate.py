@@ -52,14 +52,16 @@ def calibrate(
 
 
 def _settled(models: Mapping[str, ModelResult], choice: Choice, objective: Objective) -> bool:
-    """A model that is clearly beaten is not worth labels of its own."""
+    """No model has a use for more labels, but for those that are clearly beaten.
+
+    A certified cut still has one while more labels would clearly loosen it.
+    """
     if objective.model is not None and objective.model in models:
-        return models[objective.model].verdict != "needs_labels"
+        return not models[objective.model].labels_needed
     beaten = {
         c.worse for c in choice.comparisons if c.better == choice.recommended and c.distinguishable
     }
-    verdicts = [result.verdict for name, result in models.items() if name not in beaten]
-    return bool(verdicts) and "needs_labels" not in verdicts
+    return bool(models) and not any(models[name].labels_needed for name in models.keys() - beaten)
 
 
 def _notes(

@@ -8,7 +8,7 @@ import numpy as np
 from ..guarantee.certify import Certificate
 from ..objective import Objective
 from ..pool import Floats
-from .result import ModelResult, Verdict
+from .result import Estimate, ModelResult, Verdict
 from .worlds import Outlook
 
 NO_SIGNAL_AUC = 0.65
@@ -87,7 +87,9 @@ def sentence(result: ModelResult, objective: Objective, left: int) -> str:
         goal = f"{objective.kind} {objective.value:g}"
         if result.verdict == "unreachable":
             return f"No cut of this model reaches {goal}, and without one {leak}."
-        step = f"ask for {more}" if left and result.labels_needed else "it takes more labelled rows"
+        if result.verdict == "no_signal":
+            return f"{_hopeless(result.roc_auc)}: no cut is certified, and without one {leak}."
+        step = f"ask for {more}" if result.labels_needed else "import more rows or lower the target"
         return f"No cut is certified for {goal} yet, so {step}; without one {leak}."
 
     cut = f"{result.operator} {result.threshold:.10g}"
@@ -96,10 +98,7 @@ def sentence(result: ModelResult, objective: Objective, left: int) -> str:
     f1 = f"F1 {result.f1.value:.2f} ({result.f1.low:.2f} to {result.f1.high:.2f})"
     figures = f"{cut} gives {f1}, and {leak}"
     if result.verdict == "no_signal":
-        return (
-            "This score ranks matches hardly better than chance "
-            f"(ROC AUC {result.roc_auc.value:.2f}), so try another: {figures}."
-        )
+        return f"{_hopeless(result.roc_auc)}: {figures}."
     if result.pinned:
         return f"Pinned by you, with no guarantee: {figures}."
     if result.verdict == "needs_labels":
@@ -112,3 +111,10 @@ def sentence(result: ModelResult, objective: Objective, left: int) -> str:
         )
     reason = "more labels would change little" if left else "no row is left to label"
     return f"Ready, as {reason}: {figures}."
+
+
+def _hopeless(roc_auc: Estimate) -> str:
+    return (
+        f"This score ranks matches hardly better than chance (ROC AUC {roc_auc.value:.2f}), "
+        "so try another"
+    )
