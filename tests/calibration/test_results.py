@@ -63,7 +63,7 @@ def test_an_audit_says_what_switching_gains(workspace):
     spend(workspace, load(workspace, rows), 4)
     audit = workspace.calibrate(at=0.8).models["good"].audit
     scores, labels = columns(rows)
-    assert audit.recall.low <= np.mean(scores[labels == 1] >= 0.8) <= audit.recall.high
+    assert audit.recall.value == pytest.approx(np.mean(scores[labels == 1] >= 0.8), abs=0.05)
     assert audit.f1_gain.low > 0.2
 
 
