@@ -12,20 +12,19 @@ import jinja2
 
 from ... import __version__
 from ...errors import InputError
-from ...workflow.browsing import Browser
-from ...workflow.calibration.result import ModelResult
+from ...workflow.browsing import Browser, Entry, Filter
+from ...workflow.calibration.result import Audit, Calibration
 from ...workflow.export.document import ranking
 from ...workflow.export.snapshot import snapshot
 from ...workflow.files import replace_file
 from ...workflow.labelling import wording
 from ...workflow.labelling.agreement import agreement
 from .. import text
-from . import plots
 from .examples import examples
-from .pictures import Picture, picture
 
 if TYPE_CHECKING:
     from ...workflow.workspace import Workspace
+    from .pictures import Picture
 
 COMMON_DEFAULT = 0.8
 """What is audited, for embedding scores, when the user names no threshold of their own."""
@@ -47,24 +46,19 @@ def write_report(
     png: str | PathLike[str] | None = None,
 ) -> Report:
     """`at` is the threshold in use today, and `png` a folder to save the plots in as well."""
-    result, audited, browser = snapshot(
-        workspace,
-        lambda: (
-            workspace.calibrate(by_group=by_group),
-            workspace.calibrate(at=COMMON_DEFAULT if at is None else at),
-            Browser(workspace.store),
-        ),
-    )
+    audited, result, mistakes = snapshot(workspace, lambda: _read(workspace, at, by_group))
     models = {name: result.models[name] for name in ranking(result)}
     identities = {model.name: model.identity for model in workspace.models()}
     audits = {
         name: audit
         for name, model in models.items()
-        if (audit := audited.models[name].audit)
+        if (audit := audited[name])
         and (at is not None or (identities[name]["kind"] != "lexical" and model.operator == ">="))
     }
+    from . import plots  # Only now, so that matplotlib does not add to the peak of memory.
+
     colours = dict(zip(models, cycle(plots.COLOURS)))
-    pictures = dict(_draw(models, colours))
+    pictures = dict(plots.draw(models, colours))
     page = _template().render(
         result=result,
         models=models,
@@ -74,7 +68,7 @@ def write_report(
         colours=colours,
         dashes=plots.DASHES,
         pictures=pictures,
-        examples=examples(result, browser),
+        examples=mistakes,
         agreement=agreement(workspace.store),
         question=wording.read(workspace.store).question,
         source=workspace.path.name,
@@ -86,24 +80,17 @@ def write_report(
     return Report(str(path), saved, result.recommended)
 
 
-def _draw(
-    models: dict[str, ModelResult], colours: dict[str, str]
-) -> Iterator[tuple[tuple[str, str], Picture]]:
-    """Each plot, by its kind and its model."""
-    curves = {name: model.curve for name, model in models.items() if model.curve}
-    floor = plots.precision_floor(curves.values())
-    for rank, (name, curve) in enumerate(curves.items(), 1):
-        for kind, figure in (
-            ("curve", plots.precision_recall(models[name], curve, colours[name], floor)),
-            ("scores", plots.distributions(models[name], curve)),
-        ):
-            yield (kind, name), picture(figure, f"{kind}-{rank}", name)
-    if len(curves) > 1:
-        figure = plots.all_curves(curves, colours, floor)
-        yield ("curves", ""), picture(figure, "curves", "All models", tuple(curves))
+def _read(
+    workspace: "Workspace", at: float | None, by_group: bool
+) -> tuple[dict[str, Audit | None], Calibration, dict[Filter, list[Entry]]]:
+    """Auditing a cut can move an interval a little, and the figures must be the export's."""
+    today = COMMON_DEFAULT if at is None else at
+    audits = {name: model.audit for name, model in workspace.calibrate(at=today).models.items()}
+    result = workspace.calibrate(by_group=by_group)
+    return audits, result, examples(result, Browser(workspace.store))
 
 
-def _save(pictures: Iterable[Picture], folder: Path) -> Iterator[str]:
+def _save(pictures: Iterable["Picture"], folder: Path) -> Iterator[str]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -1,6 +1,6 @@
 """The report's plots."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import cycle
 
 import numpy as np
@@ -11,6 +11,7 @@ from matplotlib.ticker import PercentFormatter
 from ...workflow.calibration.curve import Curve
 from ...workflow.calibration.result import ModelResult
 from ...workflow.pool import Floats
+from .pictures import Picture, picture
 
 COLOURS = ("#2456a6", "#7a3fa0", "#b02a5b", "#8a6d00", "#3d8fc4", "#59616e", "#12806a", "#c2571a")
 DASHES = ("solid", "dashed", "dotted", "dashdot")
@@ -18,15 +19,34 @@ _INK, _MUTED, _RULE = "#1b2330", "#5b6575", "#dfe3ea"
 _RIGHT, _WRONG = "#12806a", "#c2571a"
 _HALF_PAGE, _WHOLE_PAGE = (4.4, 3.1), (8.8, 3.3)
 _BINS = 32
+_RESOLUTION = 2000
+"""Points of a curve that share a cell of a grid this fine are drawn as one."""
 
 
-def precision_floor(curves: Iterable[Curve]) -> float:
+def draw(
+    models: Mapping[str, ModelResult], colours: Mapping[str, str]
+) -> Iterator[tuple[tuple[str, str], Picture]]:
+    """Each plot, by its kind and its model."""
+    curves = {name: model.curve for name, model in models.items() if model.curve}
+    floor = _precision_floor(curves.values())
+    for rank, (name, curve) in enumerate(curves.items(), 1):
+        for kind, figure in (
+            ("curve", _precision_recall(models[name], curve, colours[name], floor)),
+            ("scores", _distributions(models[name], curve)),
+        ):
+            yield (kind, name), picture(figure, f"{kind}-{rank}", name)
+    if len(curves) > 1:
+        figure = _all_curves(curves, colours, floor)
+        yield ("curves", ""), picture(figure, "curves", "All models", tuple(curves))
+
+
+def _precision_floor(curves: Iterable[Curve]) -> float:
     """Where every plot's precision axis starts: a round figure somewhat under chance."""
     chance = min((_steps(curve)[1][-1] for curve in curves), default=0.0)
     return max(0.0, float(np.floor(10 * chance - 1)) / 10)
 
 
-def precision_recall(model: ModelResult, curve: Curve, colour: str, floor: float) -> Figure:
+def _precision_recall(model: ModelResult, curve: Curve, colour: str, floor: float) -> Figure:
     figure, axes = _precision_recall_frame(curve, _HALF_PAGE, floor)
     axes.plot(*_steps(curve), color=colour, linewidth=1.7, drawstyle="steps-pre")
     if (chance := model.chance_precision) is not None:
@@ -61,14 +81,14 @@ def precision_recall(model: ModelResult, curve: Curve, colour: str, floor: float
     return figure
 
 
-def all_curves(curves: Mapping[str, Curve], colours: Mapping[str, str], floor: float) -> Figure:
+def _all_curves(curves: Mapping[str, Curve], colours: Mapping[str, str], floor: float) -> Figure:
     figure, axes = _precision_recall_frame(next(iter(curves.values())), _WHOLE_PAGE, floor)
     for (name, curve), dashes in zip(curves.items(), cycle(DASHES)):
         axes.plot(*_steps(curve), color=colours[name], lw=1.7, ls=dashes, drawstyle="steps-pre")
     return figure
 
 
-def distributions(model: ModelResult, curve: Curve) -> Figure:
+def _distributions(model: ModelResult, curve: Curve) -> Figure:
     """Matches above the axis and mismatches below, each as shares of its own kind."""
     figure, axes = _frame("score", "share of each kind", _HALF_PAGE)
     kinds = np.diff(curve.passed_matches), np.diff(curve.passed_mismatches)
@@ -78,6 +98,7 @@ def distributions(model: ModelResult, curve: Curve) -> Figure:
         heights, _ = np.histogram(curve.scores.clip(edges[0], edges[-1]), edges, weights=share)
         axes.stairs(side * heights, edges, fill=True, color=colour, alpha=0.8)
     axes.margins(x=0.03, y=0.18)
+    axes.locator_params("y", steps=[1, 2, 5, 10])
     axes.yaxis.set_major_formatter(lambda share, _: f"{abs(share):.0%}")
     if (threshold := model.threshold) is not None:
         axes.axvline(threshold, color=_INK, linewidth=1.2)
@@ -96,7 +117,8 @@ def distributions(model: ModelResult, curve: Curve) -> Figure:
 
 def _edges(scores: Floats, weights: Floats, threshold: float | None) -> Floats:
     """Bins over all but the outliers. One edge is the threshold, so that no bar straddles it."""
-    ends = np.quantile(scores, [0.005, 0.995], weights=weights, method="inverted_cdf")
+    reached = np.cumsum(weights)  # A curve's scores are in order.
+    ends = np.sort(scores[np.searchsorted(reached, reached[-1] * np.array([0.005, 0.995]))])
     anchor = ends[0] if threshold is None else threshold
     low, high = min(ends[0], anchor), max(ends[1], anchor)
     width = (high - low or 1) / _BINS
@@ -109,7 +131,10 @@ def _steps(curve: Curve) -> tuple[Floats, Floats]:
     order = slice(None, None, 1 if curve.positive == "match" else -1)
     precision, recall = (values[order] for values in curve.precision_recall())
     flagging = recall > 0  # A cut that flags nothing has no precision.
-    return np.append(0.0, recall[flagging]), np.append(precision[flagging][0], precision[flagging])
+    precision, recall = precision[flagging], recall[flagging]
+    moves = [np.diff((_RESOLUTION * axis).astype(np.int16)) != 0 for axis in (precision, recall)]
+    drawn = np.append(moves[0] | moves[1], True)
+    return np.append(0.0, recall[drawn]), np.append(precision[0], precision[drawn])
 
 
 def _frame(across: str, up: str, size: tuple[float, float]) -> tuple[Figure, Axes]:

@@ -15,6 +15,7 @@ from .weights import label_weights
 if TYPE_CHECKING:
     from ..workspace import Workspace
 
+_PAGE = 10_000
 _HEADER = ("id", "question", "reference", "response", "group", "label", "weight", "who")
 
 
@@ -24,20 +25,27 @@ def export_labels(workspace: "Workspace", format: str = "csv") -> Iterator[str]:
 
 
 def _records(workspace: "Workspace") -> Iterator[tuple[Any, ...]]:
-    pool, decisions = snapshot(
-        workspace, lambda: (workspace.pool(), labels.decisions(workspace.store))
-    )
-    decided = decisions.labels >= 0
-    numbers, matches = decisions.rows[decided], decisions.labels[decided]
+    numbers, matches, weights = snapshot(workspace, lambda: _labelled(workspace))
+    for start in range(0, len(numbers), _PAGE):
+        page, *own = (each[start : start + _PAGE].tolist() for each in (numbers, matches, weights))
+        people = defaultdict(list)
+        for vote in labels.between(workspace.store, page[0], page[-1]):
+            if vote.answer in ("match", "mismatch"):
+                people[vote.row].append(vote.who)
+        for row, match, weight in zip(workspace.rows(page), *own, strict=True):
+            texts = row.id, row.question, row.references, row.response, row.group
+            label = "match" if match else "mismatch"
+            yield *texts, label, round(weight, 6), ", ".join(people[row.number])
+
+
+def _labelled(workspace: "Workspace") -> tuple[Ints, Ints, Floats]:
+    """The numbers, labels and weights of the rows that have a label of their own."""
+    pool, decisions = workspace.pool(), labels.decisions(workspace.store)
+    # A label that came between the two reads is not in the pool, and makes the snapshot repeat.
+    decided = (decisions.labels >= 0) & np.isin(decisions.rows, pool.numbers)
+    numbers = decisions.rows[decided]
     weights = _own_weights(pool, np.searchsorted(pool.numbers, numbers))
-    people = defaultdict(list)
-    for vote in labels.standing(workspace.store):
-        if vote.answer in ("match", "mismatch"):
-            people[vote.row].append(vote.who)
-    for row, match, weight in zip(workspace.rows(numbers.tolist()), matches, weights, strict=True):
-        texts = row.id, row.question, row.references, row.response, row.group
-        label = "match" if match else "mismatch"
-        yield *texts, label, round(float(weight), 6), ", ".join(people[row.number])
+    return numbers, decisions.labels[decided], weights
 
 
 def _own_weights(pool: Pool, own: Ints) -> Floats:
