@@ -13,6 +13,8 @@ from .tables import ModelTable, ScoreBlockTable
 
 _BLOCK = 4096
 _DOUBLE = np.dtype("<f8")
+_READ_BLOCK = "SELECT scores FROM score_blocks WHERE model_id = ? AND block = ?"
+_WRITE_BLOCK = "INSERT OR REPLACE INTO score_blocks (model_id, block, scores) VALUES (?, ?, ?)"
 
 
 def models(store: Store) -> list[Model]:
@@ -39,19 +41,19 @@ def write(store: Store, model: Model, numbers: ArrayLike, values: ArrayLike) -> 
     numbers, values = np.asarray(numbers, dtype=np.int64), np.asarray(values, dtype=_DOUBLE)
     with store.writing() as connection:
         model_id = _register(store, model)
-        blocks = numbers // _BLOCK
+        ask, blocks, changed = connection.exec_driver_sql, numbers // _BLOCK, False
         for block in np.unique(blocks).tolist():
-            key = (ScoreBlockTable.model_id == model_id, ScoreBlockTable.block == block)
-            before = connection.scalar(select(ScoreBlockTable.scores).where(*key)) or b""
+            before = ask(_READ_BLOCK, (model_id, block)).scalar() or b""
             old, inside = np.frombuffer(before, _DOUBLE), blocks == block
             offsets = numbers[inside] % _BLOCK
             new = np.full(max(len(old), offsets.max() + 1), np.nan, _DOUBLE)
             new[: len(old)] = old
             new[offsets] = values[inside]
             if (packed := new.tobytes()) != before:
-                replace = insert(ScoreBlockTable).prefix_with("OR REPLACE")
-                connection.execute(replace.values(model_id=model_id, block=block, scores=packed))
-                settings.touch(store, "scores")
+                ask(_WRITE_BLOCK, (model_id, block, packed))
+                changed = True
+        if changed:
+            settings.touch(store, "scores")
 
 
 def remove(store: Store, name: str) -> None:

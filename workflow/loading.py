@@ -153,7 +153,7 @@ def _pool_model(model: Model) -> PoolModel:
 def _whole_batch(span: range, whole: Bools, numbers: Ints) -> Batch:
     positions = np.searchsorted(numbers, span.start + np.flatnonzero(whole[span.start : span.stop]))
     horizon = int(np.searchsorted(numbers, span.stop))
-    return Batch("whole", positions, np.ones(len(positions)), horizon)
+    return Batch("whole", positions, np.broadcast_to(1.0, len(positions)), horizon)
 
 
 def _pool_batch(batch: StoredBatch, numbers: Ints) -> Batch:

@@ -230,6 +230,7 @@ class Workspace:
             inputs = state if options == [None] * 3 else state + json.dumps(options)
             if self._latest and self._latest[0] == inputs:
                 return self._latest[1]
+            self._latest = None  # Its curves can be large.
             pool, _ = self._scored_pool()
             if by_group and not pool.group_names:
                 raise InputError("The rows have no groups. Import them with --group COLUMN.")

@@ -65,6 +65,8 @@ def test_an_audit_says_what_switching_gains(workspace):
     scores, labels = columns(rows)
     assert audit.recall.value == pytest.approx(np.mean(scores[labels == 1] >= 0.8), abs=0.05)
     assert audit.f1_gain.low > 0.2
+    plain, audited = (workspace.calibrate(at=at).to_dict()["models"]["good"] for at in (None, 0.8))
+    assert {**audited, "audit": None} == plain
 
 
 def test_a_cut_that_is_unfair_to_a_group_is_pointed_out_and_can_be_split(workspace):

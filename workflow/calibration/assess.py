@@ -51,7 +51,7 @@ def assess(
         certificate = certify(pool, objective, model, worlds.belief.chance)
         if certificate.cut is not None:
             best = curve.sign * certificate.cut
-    named = [best, *(cut for cut in (at, pin) if cut is not None)]
+    named = [best] if pin is None else [best, pin]
     outlook = worlds.outlook(model, rows, curve, named)
     verdict, needed = rule(outlook, best, objective, supply, certificate)
     certified = certificate is not None and certificate.cut is not None
@@ -64,6 +64,9 @@ def assess(
             return outlook.estimate(metric, cut)
         return outlook.estimate_chosen(metric, cut, objective)
 
+    audited = None
+    if at is not None:  # On an outlook of its own, so that asking for it moves no other figure.
+        audited = audit(worlds.outlook(model, rows, curve, [*named, at]), at, threshold)
     average_precision, roc_auc = _areas(outlook)
     everything_flagged = -1 if objective.positive == "match" else 0
     result = ModelResult(
@@ -90,7 +93,7 @@ def assess(
         highlights=_highlights(curve),
         table=_table(curve, threshold),
         band=review_band(outlook, best if threshold is None else threshold),
-        audit=None if at is None else audit(outlook, at, threshold),
+        audit=audited,
         groups=group_results(
             worlds, model, rows, cut, by_group and not certificate and pin is None
         ),
