@@ -13,7 +13,7 @@ import jinja2
 from ... import __version__
 from ...errors import InputError
 from ...workflow.browsing import Browser, Entry, Filter
-from ...workflow.calibration.result import Audit, Calibration
+from ...workflow.calibration.result import Calibration
 from ...workflow.export.document import ranking
 from ...workflow.export.snapshot import snapshot
 from ...workflow.files import replace_file
@@ -46,13 +46,18 @@ def write_report(
     png: str | PathLike[str] | None = None,
 ) -> Report:
     """`at` is the threshold in use today, and `png` a folder to save the plots in as well."""
-    audited, result, mistakes = snapshot(workspace, lambda: _read(workspace, at, by_group))
+
+    def read() -> tuple[Calibration, dict[Filter, list[Entry]]]:
+        result = workspace.calibrate(at=COMMON_DEFAULT if at is None else at, by_group=by_group)
+        return result, examples(result, Browser(workspace.store))
+
+    result, mistakes = snapshot(workspace, read)
     models = {name: result.models[name] for name in ranking(result)}
     identities = {model.name: model.identity for model in workspace.models()}
     audits = {
         name: audit
         for name, model in models.items()
-        if (audit := audited[name])
+        if (audit := model.audit)
         and (at is not None or (identities[name]["kind"] != "lexical" and model.operator == ">="))
     }
     from . import plots  # Only now, so that matplotlib does not add to the peak of memory.
@@ -78,16 +83,6 @@ def write_report(
     saved = () if png is None else tuple(_save(pictures.values(), Path(png).expanduser()))
     replace_file(path, page)
     return Report(str(path), saved, result.recommended)
-
-
-def _read(
-    workspace: "Workspace", at: float | None, by_group: bool
-) -> tuple[dict[str, Audit | None], Calibration, dict[Filter, list[Entry]]]:
-    """Auditing a cut can move an interval a little, and the figures must be the export's."""
-    today = COMMON_DEFAULT if at is None else at
-    audits = {name: model.audit for name, model in workspace.calibrate(at=today).models.items()}
-    result = workspace.calibrate(by_group=by_group)
-    return audits, result, examples(result, Browser(workspace.store))
 
 
 def _save(pictures: Iterable["Picture"], folder: Path) -> Iterator[str]:
