@@ -29,7 +29,7 @@ def boundary(target: float, risk: float, pace: float) -> Floats:
     """
     needed = np.full(len(_MISSES), np.inf)
     # `waiting[h]` is the chance of getting to h hits with this many misses, not having passed.
-    waiting = np.ones(1)
+    waiting: Floats = np.ones(1)
     for misses, budget in enumerate(risk * _spending(target, pace)):
         more = max(math.ceil(math.log(budget / waiting[-1], target)), 0)
         if len(waiting) + more > _MAX_HITS:
