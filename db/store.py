@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -66,9 +66,9 @@ class Store:
     def close(self) -> None:
         self._engine.dispose()
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self, patience: float = _BUSY_SECONDS) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self._address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True
+            self._address, timeout=patience, isolation_level=None, uri=True
         )
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA cache_size = -49152")
@@ -96,4 +96,7 @@ class Store:
             failure = _FAILURES.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
             if failure is None:
                 raise
+            # After a failed write, SQLite rolls back and frees the space only at the next read.
+            with suppress(sqlite3.Error), closing(self._connect(patience=0)) as connection:
+                connection.execute("PRAGMA schema_version")
             raise InputError(f"{self.path} {failure}.") from error

@@ -86,11 +86,11 @@ def sentence(result: ModelResult, objective: Objective, left: int) -> str:
     if result.threshold is None:
         goal = f"{objective.kind} {objective.value:g}"
         if result.verdict == "unreachable":
-            return f"No cut of this model reaches {goal}, and without one {leak}."
+            return f"No cut of this model reaches {goal}, and without one, {leak}."
         if result.verdict == "no_signal":
-            return f"{_hopeless(result.roc_auc)}: no cut is certified, and without one {leak}."
+            return f"{_hopeless(result.roc_auc)}: no cut is certified, and without one, {leak}."
         step = f"ask for {more}" if result.labels_needed else "import more rows or lower the target"
-        return f"No cut is certified for {goal} yet, so {step}; without one {leak}."
+        return f"No cut is certified for {goal} yet, so {step}; without one, {leak}."
 
     cut = f"{result.operator} {result.threshold:.10g}"
     if result.point.pass_rate in (0, 1):
