@@ -66,9 +66,10 @@ class Basis:
             # The rise may bend, level off or turn back.
             Term(_bumps(ranks), 0.4),
             Term(_bumps(consensus + overlap / 2), 0.5),
-            # Each group, and rows that came later, may have a level and a slope of their own.
-            Term(groups, 0.5),
-            Term(groups * consensus, 0.3),
+            # Each group, and rows that came later, may have a level and slopes of their own.
+            Term(groups, 1.0),
+            Term(groups * consensus, 0.6),
+            Term(groups * overlap, 0.6),
             Term(late, 1.0),
             Term(late * consensus, 0.3),
         ]
