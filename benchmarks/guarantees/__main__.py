@@ -1,10 +1,8 @@
 """Print the tables of docs/guarantees.md: `python -m benchmarks.guarantees [PART...]`."""
 
-import argparse
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from scipy.stats import binom
@@ -14,7 +12,7 @@ from cutline.workflow.pool import Pool
 from tests.guarantee import sources, users
 
 from ..labels.pools import read_pools
-from ..speed.figure import POOLS
+from ..options import parse
 from ..tables import header, line
 from . import everyday
 from .cases import SYNTHETIC_SPECS, Case, precision_cases, recall_cases, synthetic_cases
@@ -96,16 +94,8 @@ def awkward_users(seeds: int, workers: Executor) -> Iterator[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(_PARTS)}")
-    parser.add_argument("--seeds", type=int, default=100)
-    parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--pools", type=Path, default=POOLS)
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(_PARTS):
-        parser.error(f"no such part: {', '.join(unknown)}")
-    if not (pools := read_pools(options.pools)):
-        parser.error(f"no .jsonl pool in {options.pools}")
+    options = parse(__doc__, _PARTS)
+    pools = read_pools(options.pools)
     with ProcessPoolExecutor(options.jobs) as workers:
         table = partial(compare, seeds=options.seeds, workers=workers)
         tables = {
@@ -117,7 +107,7 @@ def main() -> None:
             "unnamed": unnamed(pools, options.seeds, workers),
             "unreachable": unreachable(pools, options.seeds, workers),
         }
-        for part in options.parts or _PARTS:
+        for part in options.parts:
             print(f"\n## {part}\n")
             for text in tables[part]:
                 print(text, flush=True)

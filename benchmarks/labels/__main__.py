@@ -1,6 +1,5 @@
 """Print the tables of docs/method.md: `python -m benchmarks.labels [PART...]`."""
 
-import argparse
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -10,7 +9,7 @@ import numpy as np
 
 from cutline.workflow.subsample import LIMIT
 
-from ..speed.figure import POOLS
+from ..options import parse
 from ..tables import header, line
 from .peers import PEERS
 from .plot import plot
@@ -95,19 +94,10 @@ PARTS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
-    parser.add_argument("--seeds", type=int, default=100)
-    parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--pools", type=Path, default=POOLS)
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"no such part: {', '.join(unknown)}")
+    options = parse(__doc__, PARTS)
     with ProcessPoolExecutor(options.jobs) as workers:
         study = Study(options.pools, options.seeds, workers)
-        if not study.real:
-            parser.error(f"no .jsonl pool in {options.pools}")
-        for name in options.parts or PARTS:
+        for name in options.parts:
             print(f"\n## {name}\n")
             for text in PARTS[name](study):
                 print(text, flush=True)
