@@ -147,9 +147,7 @@ async def test_dialogs(under_way, snapshot, size):
 
 
 async def test_setting_up(snapshot, size):
-    rows = (
-        "qid,question,gold,prediction,sim\n1,长城多长？,两万公里,很长,0.6\n2,Ai?,Tôi,Bạn,0.4\n"
-    )
+    rows = "qid,question,gold,prediction,sim\n1,长城多长？,两万公里,很长,0.6\n2,Ai?,Tôi,Bạn,0.4\n"
     Path("answers.csv").write_text(rows, encoding="utf-8")
     screens = {"welcome": "", "file": "n", "columns": "enter", "models": "enter n"}
     await visit(snapshot, size, screens)

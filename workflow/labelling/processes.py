@@ -11,8 +11,10 @@ _STOP_SECONDS = 15
 
 
 def alive(process: psutil.Process) -> bool:
+    """A process shows as a zombie while its last threads still hold its port."""
     with suppress(psutil.Error):
-        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
+        ended = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+        return bool(process.is_running() and not ended)
     return False
 
 
