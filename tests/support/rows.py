@@ -8,7 +8,7 @@ from support.data import write_jsonl
 
 
 def made_up(count, seed=0, start=0):
-    """Rows with distinct texts, a telling score `good`, a useless one `noise` and a `human` label."""
+    """Rows with distinct texts, a telling score `good`, a useless `noise` and a `human` label."""
     rng = np.random.default_rng(seed)
     good, noise = rng.random((2, count))
     human = rng.random(count) < 1 / (1 + np.exp(-12 * (good - 0.5)))
