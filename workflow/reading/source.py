@@ -125,13 +125,6 @@ class Source:
         return chunk.take(kept)
 
 
-def read_rows(path: File, columns: Columns = _ANY, *, texts: bool = True) -> Iterator[Chunk]:
-    """Without `texts`, the file may hold scores alone."""
-    source = Source(path, columns)
-    source.layout.check(texts)
-    return source.identified(source.chunks())
-
-
 @dataclass(frozen=True)
 class Preview:
     format: str
