@@ -17,7 +17,7 @@ def mean_outcome(truths, budget):
 
 @pytest.mark.parametrize("kind", SYNTHETIC)
 def test_intervals_and_verdicts_hold_where_the_model_is_wrong(kind):
-    truths = [Truth(synthetic(kind, seed, rows=1500), Objective()) for seed in range(25)]
+    truths = [Truth(synthetic(kind, seed, rows=1500), Objective()) for seed in range(80)]
     found = mean_outcome(truths, 100)
     assert min(found.precision_covered, found.recall_covered, found.f1_covered) >= 0.8
     assert abs(found.f1_error) < 2
