@@ -9,7 +9,7 @@ import numpy as np
 from ..db import batches, labels, rows, scores, settings
 from ..db.records import Model, Row, StoredBatch
 from ..db.store import Store
-from .features import HINTS, TOPICS, describe
+from .features import describe
 from .pool import UNDECIDED, UNLABELLED, Batch, Bools, Floats, Ints, Pool, PoolModel
 from .subsample import LIMIT, subsample
 
@@ -105,11 +105,11 @@ class PoolLoader:
                 groups.append(row.group)
                 yield row
 
-        features = np.full((len(numbers), len(HINTS)), np.nan, dtype=np.float16)
-        topics = np.zeros((len(numbers), TOPICS), dtype=np.float16)
-        features[read], topics[read] = describe(noted())
+        features, topics = describe(noted())
         texts = np.cumsum(~read) + len(set(hashes)) - 1
         texts[read] = _numbered(hashes)[0]  # The hashes differ from one process to the next.
+        first = np.unique(texts[read], return_index=True)[1]
+        features, topics = (found[first].astype(np.float16) for found in (features, topics))
         if read.all() or not any(groups):
             codes = np.full(len(numbers), -1)
             codes[read], names = _numbered(groups)

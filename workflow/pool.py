@@ -56,13 +56,13 @@ class Pool:
     models: tuple[PoolModel, ...]
     scores: Floats
     """(n, models). Higher is closer. NaN where a model has no score for the row."""
-    features: Floats
-    """(n, k). Free hints from the texts, such as word overlap. NaN for rows whose texts were
-    not read, which are those of a huge labelled file that lie outside the subsample."""
-    topics: Floats
-    """(n, t). Unit vectors, close for rows on the same subject, or zero."""
     texts: Ints
     """Equal for rows with the same question, references and response; counts from 0."""
+    features: Floats
+    """(texts, k). Free hints from the texts, such as word overlap. It ends before those texts of
+    a huge labelled file that were not read."""
+    topics: Floats
+    """(texts, t), likewise. Unit vectors, close for texts on the same subject, or zero."""
     groups: Ints
     """Positions in `group_names`, or -1."""
     group_names: tuple[str, ...]
@@ -84,6 +84,11 @@ class Pool:
         """The models that labels are spent on: the one named, or else all that have scores."""
         scored = np.flatnonzero(~np.isnan(self.scores).all(axis=0)).tolist()
         return [model for model in scored if self.models[model].name == named] or scored
+
+    @cached_property
+    def read(self) -> Bools:
+        """Rows that have features and topics."""
+        return self.texts < len(self.features)
 
     @cached_property
     def chosen(self) -> Bools:

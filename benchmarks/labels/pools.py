@@ -32,11 +32,14 @@ def thinned(pool: Pool, seed: int, share: float = 0.03) -> Pool:
 
 
 def part(pool: Pool, rows: Ints) -> Pool:
-    columns = ("scores", "features", "topics", "groups", "subsample", "weights", "labels")
+    columns = ("scores", "groups", "subsample", "weights", "labels")
+    kept, texts = np.unique(pool.texts[rows], return_inverse=True)
     return replace(
         pool,
         **{name: getattr(pool, name)[rows] for name in columns},
-        texts=np.unique(pool.texts[rows], return_inverse=True)[1],
+        texts=texts,
+        features=pool.features[kept],
+        topics=pool.topics[kept],
         numbers=np.arange(len(rows)),
         batches=(),
     )

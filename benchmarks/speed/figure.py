@@ -11,6 +11,14 @@ from typing import NamedTuple
 POOLS = Path(__file__).parents[3] / "shared" / "data" / "pools"
 CUTLINE = str(Path(sys.executable).with_name("cutline"))
 
+# A process inherits its parent's peak memory, so a small one has to start it.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 class Figure(NamedTuple):
     work: str
@@ -33,12 +41,6 @@ def timed(work: Callable[[], object]) -> float:
 
 def run(*command: str | Path, env: dict[str, str] | None = None) -> Usage:
     """The wall time and peak memory of a whole process, which must succeed."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        command, env={**os.environ, **(env or {})}, stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Usage(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *command]
+    seconds, peak_kb = subprocess.check_output(launch, env=os.environ | (env or {})).split()
+    return Usage(float(seconds), int(peak_kb) / 1024)

@@ -13,7 +13,7 @@ from cutline.workflow.objective import Objective
 from cutline.workflow.pool import UNDECIDED, UNLABELLED, Batch
 from cutline.workflow.sampling.draw import draw
 
-_BY_ROW = ("scores", "features", "topics", "texts", "groups", "numbers", "subsample", "weights")
+_BY_ROW = ("scores", "texts", "groups", "numbers", "subsample", "weights")
 
 
 class Session:

@@ -27,7 +27,7 @@ class Basis:
         rows = np.flatnonzero(pool.subsample)
         rows = rows[:: max(1, len(rows) // _REFERENCE_ROWS) | 1]
         self._ladders = [_ladder(column) for column in pool.scores[rows].T]
-        hints = pool.features[rows].astype(np.float32)
+        hints = pool.features[pool.texts[rows]].astype(np.float32)
         self._hint_mean, self._hint_spread = hints.mean(axis=0), np.maximum(hints.std(axis=0), 0.2)
         self._groups = main_groups(pool)
         self._arrivals = arrivals(pool)[-_MAX_ARRIVALS:]
@@ -49,8 +49,8 @@ class Basis:
         ranks[missing] = levels[missing] = 0
         present = np.maximum((~missing).sum(axis=1, keepdims=True, dtype=np.float32), 1)
         consensus = (ranks + levels).sum(axis=1, keepdims=True) / (2 * present)
-        hints = np.nan_to_num(pool.features[rows] - self._hint_mean) / self._hint_spread
-        hints = hints.astype(np.float32)
+        hints = pool.features.take(pool.texts[rows], axis=0, mode="clip").astype(np.float32)
+        hints = (hints - self._hint_mean) / self._hint_spread * pool.read[rows, None]
         overlap = hints.mean(axis=1, keepdims=True)
         groups = pool.groups[rows, None] == self._groups
         late = rows[:, None] >= self._arrivals

@@ -62,7 +62,7 @@ def believe(pool: Pool, *, steer: bool = False) -> Belief:
 
 def evidence(pool: Pool, labelled: Bools) -> Ints:
     """One row for each judgement: a label that serves many rows was still given once."""
-    rows = np.flatnonzero(labelled & ~np.isnan(pool.features[:, 0]))
+    rows = np.flatnonzero(labelled & pool.read)
     return rows[np.unique(2 * pool.texts[rows] + pool.labels[rows], return_index=True)[1]]
 
 

@@ -56,7 +56,7 @@ def _diverse(pool: Pool, rows: Ints, probabilities: Floats, rng: np.random.Gener
     shortlist = spread_sample(listed, rng)
     rows = rows[shortlist]
     ranks = pool.scores[rows].argsort(axis=0).argsort(axis=0) / len(rows)
-    topics = pool.topics[rows].astype(float)
+    topics = pool.topics.take(pool.texts[rows], axis=0, mode="clip").astype(float)
     along = np.arange(len(rows)) / len(rows)
     distances = (
         4 * abs(along[:, None] - along)
