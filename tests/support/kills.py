@@ -10,6 +10,7 @@ import sys
 from support.cli import cutline
 
 ROUNDS = int(os.environ.get("KILL_ROUNDS", 1))
+_PATIENCE = 30
 
 _FORK = multiprocessing.get_context("fork")  # The child starts with the slow imports done.
 
@@ -50,11 +51,15 @@ def _run_until(command, point, kill, length):
 
     def count(frame, event, argument):
         if next(events) == point:
+            # A Ctrl-C just as httpcore takes its lock leaves it held, and a user presses again.
+            signal.setitimer(signal.ITIMER_REAL, _PATIENCE, _PATIENCE)
             os.kill(os.getpid(), kill)
 
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for interrupt in (signal.SIGINT, signal.SIGALRM):
+        signal.signal(interrupt, signal.default_int_handler)
     sys.setprofile(count)
     outcome = cutline(*command)
     sys.setprofile(None)
+    signal.setitimer(signal.ITIMER_REAL, 0)
     length.value = next(events)
     sys.exit(outcome.status)
