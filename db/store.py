@@ -42,13 +42,13 @@ class Store:
         self.path = path
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
         self._open = threading.local()
-        self._address = f"{path.resolve().as_uri()}?mode=rwc"
+        self._uri, self._mode = path.resolve().as_uri(), "rwc"
         with self.reading() as connection:
             current = schema.is_current(connection, path)
         if not current:
             with self.writing() as connection:
                 schema.upgrade(connection)
-        self._address = self._address.removesuffix("c")  # A file that is moved is not made anew.
+        self._mode = "rw"  # A file that is moved is not made anew.
 
     def reading(self) -> AbstractContextManager[Connection]:
         """A consistent view. Inside another transaction of this thread, it joins that one."""
@@ -67,9 +67,8 @@ class Store:
         self._engine.dispose()
 
     def _connect(self, patience: float = _BUSY_SECONDS) -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            self._address, timeout=patience, isolation_level=None, uri=True
-        )
+        address = f"{self._uri}?mode={self._mode}"
+        connection = sqlite3.connect(address, timeout=patience, isolation_level=None, uri=True)
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA cache_size = -49152")
         return connection

@@ -86,9 +86,6 @@ def _notes(
             if found.unfair
         ]
         if unfair and result.threshold is not None and result.verdict != "no_signal":
-            advice = (
-                ""
-                if by_group or objective.guaranteed
-                else " Try a cut for each group (--by-group)."
-            )
+            splittable = not (by_group or objective.guaranteed)
+            advice = " Try a cut for each group (--by-group)." if splittable else ""
             yield f"{name} passes {'; '.join(unfair[:3])}.{advice}"

@@ -7,6 +7,8 @@ import numpy as np
 from ..objective import Objective, Positive
 from ..pool import Floats, Ints
 
+_STEPS = 48
+
 
 @dataclass(frozen=True, eq=False)
 class Counts:
@@ -32,9 +34,9 @@ class Counts:
         """Only that cut, followed by passing everything."""
         return Counts(self.matches[..., [cut, -1]], self.mismatches[..., [cut, -1]], self.positive)
 
-    def even_cuts(self, steps: int = 48) -> Ints:
+    def even_cuts(self) -> Ints:
         """Cuts at even steps through each class, so that a rare one is resolved as finely."""
-        shares = np.linspace(0, 1, steps + 1)[1:-1]
+        shares = np.linspace(0, 1, _STEPS + 1)[1:-1]
         inner = [np.searchsorted(c, shares * c[-1]) for c in (self.matches, self.mismatches)]
         return np.unique(np.concatenate([[0, len(self.matches) - 1], *inner]))
 
