@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from .errors import CutlineError, InputError, NoThresholdError, ServiceError
 
 if TYPE_CHECKING:
-    from .workflow.export.thresholds import load_thresholds
-    from .workflow.scoring.scorers import scorer_for
+    from .workflow.runtime.thresholds import load_thresholds
+    from .workflow.scorers.scorers import scorer_for
     from .workflow.workspace import Workspace
 
 __version__ = "0.1.0"
@@ -27,8 +27,8 @@ __all__ = [
 
 _HOMES = {
     "Workspace": ".workflow.workspace",
-    "load_thresholds": ".workflow.export.thresholds",
-    "scorer_for": ".workflow.scoring.scorers",
+    "load_thresholds": ".workflow.runtime.thresholds",
+    "scorer_for": ".workflow.scorers.scorers",
 }
 
 

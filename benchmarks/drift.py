@@ -9,10 +9,10 @@ from itertools import permutations
 
 import numpy as np
 
-from cutline.workflow.calibration.curve import trace
-from cutline.workflow.export.drift import Sample, baseline, compare
-from cutline.workflow.objective import Objective
-from cutline.workflow.pool import Ints
+from cutline.workflow.runtime.drift import Sample, baseline, compare
+from cutline.workflow.stats.curve import trace
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.pool import Ints
 
 from .speed.figure import POOLS
 

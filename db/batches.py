@@ -68,3 +68,8 @@ def waiting(store: Store) -> list[int]:
     """Drawn rows whose texts nobody has answered on, in the order of asking."""
     with store.reading() as connection:
         return list(connection.exec_driver_sql(_WAITING).scalars())
+
+
+def asked(store: Store) -> list[int]:
+    """Every row that was ever drawn for a person to label, in the order of asking."""
+    return [row for batch in read(store) for row in batch.asked]

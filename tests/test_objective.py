@@ -1,7 +1,7 @@
 import pytest
 
 from cutline import InputError
-from cutline.workflow.objective import Objective
+from cutline.workflow.stats.objective import Objective
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from cutline import InputError, Workspace
-from cutline.workflow import subsample
+from cutline.workflow.stats import subsample
 from support.rows import load, made_up
 
 

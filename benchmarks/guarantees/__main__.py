@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from scipy.stats import binom
 
-from cutline.workflow.objective import Objective
-from cutline.workflow.pool import Pool
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.pool import Pool
 from tests.guarantee import sources, users
 
 from ..labels.pools import read_pools

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.workflow.objective import Objective
-from cutline.workflow.pool import Bools, Floats, Pool
-from cutline.workflow.simulation.truth import Truth
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.pool import Bools, Floats, Pool
+from cutline.workflow.stats.simulation.truth import Truth
 
 from ..labels.pools import MODELS, SYNTHETIC, synthetic
 

@@ -5,12 +5,12 @@ from itertools import product
 
 import numpy as np
 
-from cutline.workflow.calibration.belief import believe
-from cutline.workflow.calibration.calibrate import calibrate
-from cutline.workflow.guarantee.certify import certify
-from cutline.workflow.objective import Objective
-from cutline.workflow.pool import Pool
-from cutline.workflow.sampling.draw import draw
+from cutline.workflow.stats.calibration.calibrate import calibrate
+from cutline.workflow.stats.label_model.model import fit_label_model
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.pool import Pool
+from cutline.workflow.stats.risk_control.certify import certify
+from cutline.workflow.stats.sampling.draw import draw
 
 from ..labels.pools import MODELS
 from .cases import TARGETS, Case, precision_cases
@@ -57,5 +57,7 @@ def by_reach(pools: dict[str, Pool]) -> dict[str, list[Case]]:
 
 def called_unreachable(case: Case, seeds: int) -> float:
     pools = (labelled(case, BUDGET, seed) for seed in range(seeds))
-    found = (certify(pool, case.objective, case.model, believe(pool).chance) for pool in pools)
+    found = (
+        certify(pool, case.objective, case.model, fit_label_model(pool).chance) for pool in pools
+    )
     return float(np.mean([certificate.unreachable for certificate in found]))

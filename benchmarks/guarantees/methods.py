@@ -5,9 +5,9 @@ import warnings
 import numpy as np
 from scipy.stats import binom
 
-from cutline.workflow.guarantee.certify import best_proven
-from cutline.workflow.pool import Bools, Floats, Ints, Pool
-from cutline.workflow.simulation.replay import replay, spending
+from cutline.workflow.stats.pool import Bools, Floats, Ints, Pool
+from cutline.workflow.stats.risk_control.certify import best_proven
+from cutline.workflow.stats.simulation.replay import replay, spending
 
 from .cases import Case, curve
 

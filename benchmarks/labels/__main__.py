@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cutline.workflow.subsample import LIMIT
+from cutline.workflow.stats.subsample import LIMIT
 
 from ..options import parse
 from ..tables import header, line

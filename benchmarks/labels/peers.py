@@ -9,9 +9,9 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.preprocessing import scale
 
-from cutline.workflow.calibration.curve import trace
-from cutline.workflow.pool import Floats, Ints
-from cutline.workflow.simulation.truth import Truth
+from cutline.workflow.stats.curve import trace
+from cutline.workflow.stats.pool import Floats, Ints
+from cutline.workflow.stats.simulation.truth import Truth
 
 Peer = Callable[[Truth, int, int], Iterator[float | None]]
 

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from cutline import Workspace
-from cutline.workflow.features import HINTS, TOPICS
-from cutline.workflow.pool import MATCH, Floats, Ints, Pool, PoolModel
+from cutline.workflow.dataset.text_features import HINTS, TOPICS
+from cutline.workflow.stats.pool import MATCH, Floats, Ints, Pool, PoolModel
 
 MODELS = ("minilm", "e5", "multi")
 
@@ -33,11 +33,11 @@ def thinned(pool: Pool, seed: int, share: float = 0.03) -> Pool:
 
 def part(pool: Pool, rows: Ints) -> Pool:
     columns = ("scores", "groups", "subsample", "weights", "labels")
-    kept, texts = np.unique(pool.texts[rows], return_inverse=True)
+    kept, texts = np.unique(pool.text_ids[rows], return_inverse=True)
     return replace(
         pool,
         **{name: getattr(pool, name)[rows] for name in columns},
-        texts=texts,
+        text_ids=texts,
         features=pool.features[kept],
         topics=pool.topics[kept],
         numbers=np.arange(len(rows)),
@@ -60,7 +60,7 @@ def synthetic(kind: str, seed: int, rows: int = 5000) -> Pool:
         scores=scores,
         features=np.zeros((rows, len(HINTS))),
         topics=np.zeros((rows, TOPICS)),
-        texts=np.arange(rows),
+        text_ids=np.arange(rows),
         groups=np.full(rows, -1),
         group_names=(),
         numbers=np.arange(rows),

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.workflow.calibration.calibrate import calibrate
-from cutline.workflow.objective import Objective
-from cutline.workflow.simulation.replay import replay, spending
-from cutline.workflow.simulation.truth import Truth
+from cutline.workflow.stats.calibration.calibrate import calibrate
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.simulation.replay import replay, spending
+from cutline.workflow.stats.simulation.truth import Truth
 
 from .peers import PEERS
 from .pools import part, synthetic

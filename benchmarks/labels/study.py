@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from cutline.workflow.objective import Objective
-from cutline.workflow.pool import Pool
-from cutline.workflow.simulation.truth import Truth
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.pool import Pool
+from cutline.workflow.stats.simulation.truth import Truth
 
 from .pools import SYNTHETIC, read_pools, synthetic, thinned
 from .runs import Outcome, outcomes, peer_regret

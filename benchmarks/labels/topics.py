@@ -10,8 +10,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 
-from cutline.workflow.sampling.draw import draw
-from cutline.workflow.simulation.truth import Truth
+from cutline.workflow.stats.sampling.draw import draw
+from cutline.workflow.stats.simulation.truth import Truth
 
 from .peers import uniform
 

@@ -7,9 +7,9 @@ from statistics import median
 
 from label_studio_sdk import LabelStudio
 
-from cutline.workflow.labelling import wording
-from cutline.workflow.labelling.project import stream_link
-from cutline.workflow.labelling.queue import load
+from cutline.workflow.labelling import guidelines
+from cutline.workflow.labelling.label_studio.project import stream_link
+from cutline.workflow.labelling.label_studio.queue import load
 from cutline.workflow.workspace import Workspace
 from tests.support.studio import result, running
 
@@ -26,7 +26,7 @@ def measure(scratch: Path) -> Iterator[Figure]:
         project = load(pushed.store).project
         # One import stands in for a thousand submissions, which would take minutes.
         labelled = [
-            {"data": wording.task_data(row), "annotations": [{"result": result("match")}]}
+            {"data": guidelines.task_data(row), "annotations": [{"result": result("match")}]}
             for row in drawn[:: TASKS // LABELS]
         ]
         studio.call("POST", f"/api/projects/{project}/import", json=labelled)

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from cutline.db import scores
-from cutline.workflow.scoring.catalogue import ENGLISH
+from cutline.workflow.scorers.catalogue import ENGLISH
 from cutline.workflow.workspace import Workspace
 from tests.support.embeddings_server import EmbeddingsServer, hashed
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cutline.workflow.labelling import wording
+from cutline.workflow.labelling import guidelines
 from support.app import LARGE, opened
 from support.data import write_jsonl
 from support.rows import load, made_up
@@ -31,7 +31,7 @@ def hostile(workspace):
     workspace.add_labels({row.id: truth[row.id] for row in done}, who=HOSTILE)
     workspace.add_labels({tied.id: True}, who=HOSTILE)
     workspace.add_labels({tied.id: False}, who="ana")
-    wording.write(workspace.store, HOSTILE.replace("\x1b", r"\x1b"), SHOWN)
+    guidelines.write(workspace.store, HOSTILE.replace("\x1b", r"\x1b"), SHOWN)
 
 
 async def test_on_every_tab(hostile):

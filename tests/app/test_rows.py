@@ -2,7 +2,7 @@
 
 import pytest
 
-from cutline.workflow.browsing import Browser
+from cutline.workflow.dataset.browsing import Browser
 from support.app import opened
 
 pytestmark = pytest.mark.anyio

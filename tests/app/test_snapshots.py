@@ -10,17 +10,17 @@ import pytest
 
 from cutline import Workspace
 from cutline.db import batches
-from cutline.workflow.calibration import calibrate
-from cutline.workflow.calibration.curve import trace
-from cutline.workflow.calibration.result import (
+from cutline.workflow.export.exporting import Exported
+from cutline.workflow.labelling import guidelines
+from cutline.workflow.stats.calibration import calibrate
+from cutline.workflow.stats.calibration.result import (
     Calibration,
     Estimate,
     GroupResult,
     Highlight,
     ModelResult,
 )
-from cutline.workflow.export.exporting import Exported
-from cutline.workflow.labelling import wording
+from cutline.workflow.stats.curve import trace
 from support.app import LARGE, SMALL, opened
 from support.rows import load
 
@@ -105,7 +105,7 @@ def under_way(workspace, monkeypatch):
         batches.add(workspace.store, "drawn", rows, [0.25] * 30, horizon=120, asked=rows)
     workspace.add_labels(dict(truth[:44]), who="ana@example.com", seconds=6)
     workspace.add_labels({**dict(truth[:12]), "row-1": False}, who="binh@example.com", seconds=9)
-    wording.write(workspace.store, "Is the response right?", "Other words do no harm.")
+    guidelines.write(workspace.store, "Is the response right?", "Other words do no harm.")
     models = {"e5-small": "Provisional. A sentence gives the verdict."}
     text = '{\n  "models": {\n    "e5-small": {"threshold": 0.6}\n  }\n}'
     exported = Exported(text, "json", None, models, {"overlap": "It has no signal."}, [])

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from benchmarks.labels.pools import synthetic
-from cutline.workflow.calibration.calibrate import calibrate
-from cutline.workflow.calibration.curve import place_cuts
-from cutline.workflow.objective import Objective
-from cutline.workflow.pool import Batch, PoolModel
-from cutline.workflow.subsample import LIMIT
+from cutline.workflow.stats.calibration.calibrate import calibrate
+from cutline.workflow.stats.curve import place_cuts
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.pool import Batch, PoolModel
+from cutline.workflow.stats.subsample import LIMIT
 from support.rows import load, made_up
 
 ROWS = st.lists(st.tuples(st.integers(0, 12), st.booleans()), min_size=2, max_size=40)

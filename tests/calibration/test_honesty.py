@@ -5,8 +5,8 @@ import pytest
 
 from benchmarks.labels.pools import SYNTHETIC, read_pools, synthetic
 from benchmarks.labels.runs import Outcome, outcomes, peer_regret
-from cutline.workflow.objective import Objective
-from cutline.workflow.simulation.truth import Truth
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.simulation.truth import Truth
 from support.data import shared
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cutline.workflow.export.drift import Sample, baseline, compare, question_code
+from cutline.workflow.runtime.drift import Sample, baseline, compare, question_code
 
 SOURCES = {
     "smooth": lambda normal: normal,

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from cutline.db import schema, scores
-from cutline.workflow.files import replace_file
+from cutline.workflow.common.files import replace_file
 from support.cli import cutline
 from support.data import write_jsonl
 from support.embeddings_server import MODEL, EmbeddingsServer

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cutline.workflow.features import HINTS
-from cutline.workflow.pool import Floats, Pool, PoolModel
+from cutline.workflow.dataset.text_features import HINTS
+from cutline.workflow.stats.pool import Floats, Pool, PoolModel
 
 _GRID = (np.arange(60_000) + 0.5) / 60_000
 
@@ -57,7 +57,7 @@ class Source:
             scores=np.column_stack([self.score(x, model) for model in range(models)]),
             features=np.zeros((rows, len(HINTS))),
             topics=np.zeros((rows, 1)),
-            texts=texts,
+            text_ids=texts,
             groups=zeros - 1,
             group_names=(),
             numbers=np.arange(rows),

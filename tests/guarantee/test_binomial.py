@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from cutline.workflow.guarantee.binomial import (
+from cutline.workflow.stats.risk_control.binomial import (
     boundary,
     boundary_for_estimate,
     highest_rate,

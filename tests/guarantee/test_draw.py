@@ -5,9 +5,9 @@ import pytest
 from guarantee.sources import SMOOTH, TIED, Source
 from guarantee.users import Session
 
-from cutline.workflow.calibration.belief import believe
-from cutline.workflow.guarantee.certify import certify
-from cutline.workflow.objective import Objective
+from cutline.workflow.stats.label_model.model import fit_label_model
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.risk_control.certify import certify
 
 OBJECTIVES = [
     Objective("precision", 0.9),
@@ -28,7 +28,7 @@ def test_batches_have_their_size_until_the_rows_run_out(objective, rows, copies)
     while left:
         before = session.pool
         batch = session.label(objective, 25)
-        asked = before.texts[batch.rows[before.askable[batch.rows]]]
+        asked = before.text_ids[batch.rows[before.askable[batch.rows]]]
         assert len(asked) == len(set(asked)) == min(25, left)
         assert ((batch.probabilities > 0) & (batch.probabilities <= 1)).all()
         left -= len(asked)
@@ -68,7 +68,7 @@ def test_poor_top_scores_send_labels_to_the_wider_cuts_until_they_are_ruled_out(
     session, objective = Session(hump.pool(5000, seed=0), 0), Objective("precision", 0.9)
     for _ in range(4):
         session.label(objective, 50)
-    assert certify(session.pool, objective, 0, believe(session.pool).chance).unreachable
+    assert certify(session.pool, objective, 0, fit_label_model(session.pool).chance).unreachable
 
 
 def test_labels_leave_a_hopeless_model_for_one_that_is_merely_unpromising():

@@ -5,9 +5,9 @@ import pytest
 from guarantee.sources import SMOOTH
 from guarantee.users import Session
 
-from cutline.workflow.guarantee import ledger
-from cutline.workflow.objective import Objective
-from cutline.workflow.sampling.draw import draw
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.risk_control import alpha_budget
+from cutline.workflow.stats.sampling.draw import draw
 
 PRECISION = Objective("precision", 0.9)
 
@@ -18,7 +18,9 @@ def session():
 
 
 def pledges(session):
-    return [ledger.Pledge(**b.plan["pledge"]) for b in session.pool.batches if "pledge" in b.plan]
+    return [
+        alpha_budget.Pledge(**b.plan["pledge"]) for b in session.pool.batches if "pledge" in b.plan
+    ]
 
 
 def test_all_the_shares_of_a_restless_user_sum_to_under_one(session):
@@ -29,7 +31,7 @@ def test_all_the_shares_of_a_restless_user_sum_to_under_one(session):
     made = pledges(session)
     assert len(made) > 6
     total = sum(len(p.models) * p.share(target) for p in made for target in targets)
-    assert 0.95 < total + ledger.census_share(session.pool) <= 1
+    assert 0.95 < total + alpha_budget.census_share(session.pool) <= 1
 
 
 def test_models_share_the_risk_unless_one_is_named(session):
@@ -37,7 +39,7 @@ def test_models_share_the_risk_unless_one_is_named(session):
     named.label(replace(PRECISION, model="m1"), 5)
     session.label(PRECISION, 5)
     assert pledges(named)[0].share(0.9) == pytest.approx(3 * pledges(session)[0].share(0.9))
-    assert not list(ledger.studies(named.pool, PRECISION, model=0))
+    assert not list(alpha_budget.studies(named.pool, PRECISION, model=0))
 
 
 def test_a_pledge_that_got_no_label_gives_up_its_turn(session):
@@ -45,7 +47,7 @@ def test_a_pledge_that_got_no_label_gives_up_its_turn(session):
     session.pool = replace(session.pool, batches=(unanswered,))
     session.label(PRECISION, 10)
     assert [pledge.turn for pledge in pledges(session)] == [0, 0]
-    assert not list(ledger.studies(session.pool, Objective("recall", 0.9), model=0))
+    assert not list(alpha_budget.studies(session.pool, Objective("recall", 0.9), model=0))
 
 
 def test_a_common_target_reuses_the_stream_and_another_gets_a_new_one(session):
@@ -61,7 +63,7 @@ def test_labels_seen_before_a_pledge_never_count_for_it(session):
     session.label(Objective(), 100)
     earlier = session.pool.counted
     session.label(PRECISION, 1)
-    stream = next(ledger.studies(session.pool, PRECISION, model=0)).stream
+    stream = next(alpha_budget.studies(session.pool, PRECISION, model=0)).stream
     hits, misses, _ = stream.tally(np.array([1.0]), stream.positive, ~stream.negative)
     assert (stream.seen == earlier).all()
     assert hits.max() <= 1
@@ -85,7 +87,7 @@ def test_a_few_new_rows_change_nothing_and_many_renew_the_pledge(session):
 def test_other_scores_under_the_same_name_are_not_covered(session):
     session.label(PRECISION, 10)
     rescored = replace(session.pool, scores=session.pool.scores[:, ::-1])
-    assert [len(list(ledger.studies(rescored, PRECISION, m))) for m in range(3)] == [0, 1, 0]
+    assert [len(list(alpha_budget.studies(rescored, PRECISION, m))) for m in range(3)] == [0, 1, 0]
 
 
 def test_scores_that_may_have_been_fitted_to_the_labels_get_a_new_stream(session):

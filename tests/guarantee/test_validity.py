@@ -5,8 +5,8 @@ import pytest
 from guarantee import sources, users
 from scipy.stats import binom
 
-from cutline.workflow.objective import Objective
-from cutline.workflow.pool import Batch
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.pool import Batch
 
 
 def assert_valid(failures, risk=0.1):

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from cutline.workflow.guarantee.certify import best_proven
-from cutline.workflow.objective import Objective
-from cutline.workflow.pool import UNDECIDED, UNLABELLED, Batch
-from cutline.workflow.sampling.draw import draw
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.pool import UNDECIDED, UNLABELLED, Batch
+from cutline.workflow.stats.risk_control.certify import best_proven
+from cutline.workflow.stats.sampling.draw import draw
 
 _BY_ROW = ("scores", "texts", "groups", "numbers", "subsample", "weights")
 

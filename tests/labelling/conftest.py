@@ -1,7 +1,7 @@
 import pytest
 
 from cutline import Workspace
-from cutline.workflow.labelling import pushing
+from cutline.workflow.labelling.label_studio import pushing
 from support.relay import Relay
 from support.rows import load, made_up
 from support.studio import studio  # noqa: F401

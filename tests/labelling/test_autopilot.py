@@ -4,7 +4,8 @@ import pytest
 
 from cutline import Workspace
 from cutline.db import batches
-from cutline.workflow.labelling import autopilot, queue, server
+from cutline.workflow.labelling import autopilot
+from cutline.workflow.labelling.label_studio import queue, server
 from support.cli import cutline
 from support.rows import load, made_up, scored
 from support.studio import running
@@ -31,12 +32,12 @@ def test_it_refills_the_queue_in_time_and_stops_when_settled(studio):
         assert steps[-1].outcome == "settled"
         assert workspace.calibrate().settled
         assert all(step.pulled.waiting for step in steps[1:])
-        assert len(queue.asked(workspace.store)) < 150
+        assert len(batches.asked(workspace.store)) < 150
 
 
 def test_skips_spend_the_budget(studio, workspace):
     steps = fly(workspace, studio, lambda task: None, budget=13)
-    assert (steps[-1].outcome, len(queue.asked(workspace.store))) == ("spent", 13)
+    assert (steps[-1].outcome, len(batches.asked(workspace.store))) == ("spent", 13)
     assert autopilot.step(workspace, 13).outcome == "spent"
 
 
@@ -65,7 +66,7 @@ def test_it_keeps_the_overlap_and_replaces_a_deleted_project(studio, workspace):
 def test_watching_a_server_that_was_never_up_fails_at_once(workspace):
     outcome = cutline("pull", "--watch", "--auto", "--budget", 50)
     assert outcome.status == 3
-    assert len(queue.asked(workspace.store)) == 6
+    assert len(batches.asked(workspace.store)) == 6
 
 
 def test_a_plain_watcher_takes_labels_until_ctrl_c(studio, workspace, monkeypatch):
@@ -77,7 +78,7 @@ def test_a_plain_watcher_takes_labels_until_ctrl_c(studio, workspace, monkeypatc
     project = workspace.push().project
     monkeypatch.setattr("cutline.ui.cli.studio.sleep", label_once)
     outcome = cutline("pull", "--watch")
-    assert (outcome.status, len(queue.asked(workspace.store))) == (130, 6)
+    assert (outcome.status, len(batches.asked(workspace.store))) == (130, 6)
     assert "Pulled 1 new label." in outcome.err
 
 

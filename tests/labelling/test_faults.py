@@ -8,7 +8,8 @@ import jwt
 import pytest
 
 from cutline.db import settings
-from cutline.workflow.labelling import autopilot, connection
+from cutline.workflow.labelling import autopilot
+from cutline.workflow.labelling.label_studio import connection
 from support.cli import cutline
 from support.relay import Relay, afterwards, hang_up, reply
 from support.studio import keys

@@ -4,7 +4,7 @@ import sys
 
 import psutil
 
-from cutline.workflow.labelling import processes
+from cutline.workflow.labelling.label_studio import processes
 
 # Its memory takes a while to give back, and whichever thread ends last closes the socket.
 SERVER = """

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from cutline.db import labels
-from cutline.workflow.labelling import pulling
-from cutline.workflow.labelling.annotations import read_answers
-from cutline.workflow.labelling.pulling import pull
+from cutline.workflow.labelling.label_studio import pulling
+from cutline.workflow.labelling.label_studio.annotations import read_answers
+from cutline.workflow.labelling.label_studio.pulling import pull
 from support.cli import cutline
 from support.studio import keys, result
 

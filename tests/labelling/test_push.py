@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from cutline import Workspace
 from cutline.errors import InputError
-from cutline.workflow.labelling import pushing, queue, wording
+from cutline.workflow.labelling import guidelines
+from cutline.workflow.labelling.label_studio import pushing, queue
 from support.cli import cutline, installed
 from support.rows import load, made_up
 from support.studio import keys
@@ -38,7 +39,7 @@ def test_pushing_again_sends_only_new_rows(studio, workspace, monkeypatch):
     assert (first.sent, first.created) == (6, True)
     assert (again.sent, again.present, again.created) == (0, 6, False)
     monkeypatch.setattr(pushing, "_CHUNK_TASKS", 2)
-    monkeypatch.setattr("cutline.workflow.labelling.connection._PAGE", 4)
+    monkeypatch.setattr("cutline.workflow.labelling.label_studio.connection._PAGE", 4)
     workspace.sample(5)
     assert workspace.push().sent == 5
     assert keys(studio.tasks(first.project)) == [row.key for row in workspace.waiting()]
@@ -112,20 +113,20 @@ def test_new_wording_reaches_a_project_that_has_labels(studio, workspace):
     project = workspace.push().project
     studio.annotate(studio.next_task(project), "match")
     words = cutline("guidelines", "--question", 'Is <b>"$response"</b> right?', "--json").json
-    assert words["guidelines"] == wording.Wording().guidelines
+    assert words["guidelines"] == guidelines.Wording().guidelines
     workspace.push()
     stored = studio.call("GET", f"/api/projects/{project}/")
     assert "Is &lt;b&gt;&quot;$response&quot;&lt;/b&gt; right?" in stored["expert_instruction"]
     assert "right?" in stored["label_config"]
-    assert cutline("guidelines", "--question", "", "--json").json == wording.Wording()._asdict()
+    assert cutline("guidelines", "--question", "", "--json").json == guidelines.Wording()._asdict()
 
 
 @given(st.text(st.characters()), st.text(st.characters()))
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 def test_any_wording_that_is_accepted_makes_a_valid_page(workspace, question, guidelines):
     with suppress(InputError):
-        wording.write(workspace.store, question, guidelines)
-    assert wording.asks_for_verdict(wording.read(workspace.store).config)
+        guidelines.write(workspace.store, question, guidelines)
+    assert guidelines.asks_for_verdict(guidelines.read(workspace.store).config)
 
 
 def test_guidelines_come_from_a_text_file_in_any_encoding(workspace):
@@ -134,7 +135,7 @@ def test_guidelines_come_from_a_text_file_in_any_encoding(workspace):
     assert cutline("guidelines", "--file", "rules.txt", "--json").json["guidelines"] == text
     for refused in (("--file", workspace.path), ("--text", "x" * 30_000), ("--question", "\udcff")):
         assert cutline("guidelines", *refused).status == 2
-    assert wording.read(workspace.store) == wording.Wording(guidelines=text)
+    assert guidelines.read(workspace.store) == guidelines.Wording(guidelines=text)
 
 
 @pytest.mark.parametrize("share", ["-0.1", "20", "nan"])

@@ -9,7 +9,7 @@ import httpx
 import psutil
 import pytest
 
-from cutline.workflow.labelling import installation, server
+from cutline.workflow.labelling.label_studio import installation, server
 from support.cli import cutline
 from support.studio import Studio, prepare
 

@@ -6,8 +6,8 @@ from math import nan
 import pytest
 from numpy.testing import assert_array_equal
 
-from cutline.workflow.reading.columns import Columns
-from cutline.workflow.reading.source import Source, preview
+from cutline.workflow.importing.columns import Columns
+from cutline.workflow.importing.source import Source, preview
 from support.files import as_csv, as_lines, chunks, read, refusal, save, texts
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from cutline.errors import InputError
-from cutline.workflow.reading.decoding import read_text
+from cutline.workflow.importing.decoding import read_text
 from support.files import (
     FORMATS,
     as_csv,

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cutline.errors import InputError
-from cutline.workflow.reading.formats.json_cursor import JsonCursor
-from cutline.workflow.reading.source import preview
+from cutline.workflow.importing.formats.json_cursor import JsonCursor
+from cutline.workflow.importing.source import preview
 from support.files import FORMATS, as_csv, read, save, texts
 from support.rows import made_up
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from cutline.workflow.reading.limits import FIELD_CHARACTERS, FREE_BYTES, NESTING
+from cutline.workflow.importing.limits import FIELD_CHARACTERS, FREE_BYTES, NESTING
 from support.files import FORMATS, as_parquet, chunks, read, refusal
 
 ROW = b'{"reference": "a", "response": "b"}\n'
@@ -20,8 +20,8 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
 from cutline.errors import InputError
-from cutline.workflow.reading.columns import Columns
-from cutline.workflow.reading.source import Source
+from cutline.workflow.importing.columns import Columns
+from cutline.workflow.importing.source import Source
 for name in sys.argv[1:]:
     try:
         print(name, "has", sum(map(len, Source(name, Columns()).chunks())), "rows")

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from cutline.workflow.reading.source import preview
+from cutline.workflow.importing.source import preview
 from support.data import shared
 from support.files import as_csv, as_lines, read, refusal, texts
 

@@ -5,10 +5,10 @@ import pytest
 
 from benchmarks.labels.pools import synthetic
 from cutline import Workspace
-from cutline.workflow.objective import Objective
-from cutline.workflow.sampling.draw import draw
-from cutline.workflow.simulation.replay import replay
-from cutline.workflow.simulation.truth import Truth
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.sampling.draw import draw
+from cutline.workflow.stats.simulation.replay import replay
+from cutline.workflow.stats.simulation.truth import Truth
 from support.rows import load, made_up
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from cutline.db import scores
-from cutline.workflow.scoring import remote
+from cutline.workflow.scorers import remote
 from support.data import write_jsonl
 from support.embeddings_server import KEY, EmbeddingsServer
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from cutline.db import vectors
-from cutline.workflow.scoring.probes import PROBES
+from cutline.workflow.scorers.probes import PROBES
 from support.cli import PROGRAM, cutline
 from support.embeddings_server import KEY, MODEL, hashed
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from cutline.errors import InputError
-from cutline.workflow.scoring.identity import identity_of
-from cutline.workflow.scoring.scorers import scorer_for
+from cutline.workflow.scorers.identity import identity_of
+from cutline.workflow.scorers.scorers import scorer_for
 from support.cli import cutline, installed
 from support.embeddings_server import KEY, MODEL, EmbeddingsServer
 

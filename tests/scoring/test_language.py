@@ -1,6 +1,6 @@
 import pytest
 
-from cutline.workflow.scoring.catalogue import ENGLISH, LEXICAL, MULTILINGUAL
+from cutline.workflow.scorers.catalogue import ENGLISH, LEXICAL, MULTILINGUAL
 from support.data import shared
 
 PLAIN = [

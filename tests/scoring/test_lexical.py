@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutline.workflow.scoring.identity import identity_of
-from cutline.workflow.scoring.lexical import MEASURES
-from cutline.workflow.scoring.scorers import scorer_for
+from cutline.workflow.scorers.identity import identity_of
+from cutline.workflow.scorers.lexical import MEASURES
+from cutline.workflow.scorers.scorers import scorer_for
 from support.cli import cutline
 
 

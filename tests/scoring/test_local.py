@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from cutline.workflow.scoring.catalogue import ENGLISH, MULTILINGUAL
-from cutline.workflow.scoring.hub import ModelFiles
-from cutline.workflow.scoring.identity import identity_of
-from cutline.workflow.scoring.scorers import scorer_for
+from cutline.workflow.scorers.catalogue import ENGLISH, MULTILINGUAL
+from cutline.workflow.scorers.hub import ModelFiles
+from cutline.workflow.scorers.identity import identity_of
+from cutline.workflow.scorers.scorers import scorer_for
 from support.cli import cutline, installed
 
 AWKWARD = [

@@ -7,9 +7,9 @@ import pytest
 
 from cutline import Workspace
 from cutline.errors import InputError
-from cutline.workflow import subsample
+from cutline.workflow.scorers.probes import PROBES
 from cutline.workflow.scoring.cache import fingerprint_of
-from cutline.workflow.scoring.probes import PROBES
+from cutline.workflow.stats import subsample
 from support.cli import cutline
 from support.embeddings_server import MODEL, EmbeddingsServer, hashed
 

@@ -54,8 +54,8 @@ def hashed(dimensions: int = 32, seed: int = 0) -> Embed:
 
 
 def real_model(spec: str = "local:all-MiniLM-L6-v2") -> Embed:
-    from cutline.workflow.scoring.identity import identity_of
-    from cutline.workflow.scoring.scorers import EmbeddingScorer, scorer_for
+    from cutline.workflow.scorers.identity import identity_of
+    from cutline.workflow.scorers.scorers import EmbeddingScorer, scorer_for
 
     scorer = scorer_for(identity_of(spec))
     assert isinstance(scorer, EmbeddingScorer)

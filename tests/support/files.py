@@ -11,8 +11,8 @@ import pyarrow.parquet
 import pytest
 
 from cutline.errors import InputError
-from cutline.workflow.reading.columns import Columns
-from cutline.workflow.reading.source import Source
+from cutline.workflow.importing.columns import Columns
+from cutline.workflow.importing.source import Source
 
 
 def as_csv(records, delimiter=",", **options):

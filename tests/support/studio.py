@@ -19,7 +19,7 @@ import pytest
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from cutline.workflow.labelling import installation, server
+from cutline.workflow.labelling.label_studio import installation, server
 
 CACHE = user_cache_path("cutline-tests") / installation.VERSION
 

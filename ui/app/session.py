@@ -13,7 +13,7 @@ from .background import Lane
 from .widgets.jobs import Jobs
 
 if TYPE_CHECKING:
-    from ...workflow.calibration.result import Calibration
+    from ...workflow.stats.calibration.result import Calibration
     from ...workflow.workspace import Workspace
     from .state import Findings, Standing
 

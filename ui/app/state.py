@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...errors import InputError
-from ...workflow.browsing import Browser
-from ...workflow.calibration.result import Calibration, Estimate, ModelResult
-from ...workflow.labelling import address, queue, server, team, wording
-from ...workflow.objective import Objective
-from ...workflow.status import Status
+from ...workflow.dataset.browsing import Browser
+from ...workflow.labelling import guidelines, team
+from ...workflow.labelling.label_studio import address, queue, server
+from ...workflow.stats.calibration.result import Calibration, Estimate, ModelResult
+from ...workflow.stats.objective import Objective
 from ...workflow.workspace import Workspace
+from ...workflow.workspace.status import Status
 from .background import explain
 
 
@@ -26,7 +27,7 @@ class Standing:
     objective: Objective
     objective_chosen: bool
     team: team.TeamProgress
-    wording: wording.Wording
+    wording: guidelines.Wording
     overlap: float
     """The share of rows that the last push gave to two people."""
     headlines: Calibration | None
@@ -67,7 +68,7 @@ def read_standing(workspace: Workspace, known: Standing | None) -> Standing:
             objective=objective,
             objective_chosen=workspace.objective_chosen,
             team=team.progress(store),
-            wording=wording.read(store),
+            wording=guidelines.read(store),
             overlap=queue.load(store).overlap,
             headlines=_headlines(stored, objective) if stored else None,
         )

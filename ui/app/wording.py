@@ -10,7 +10,7 @@ from ..text import printable
 from .themes import model_colour
 
 if TYPE_CHECKING:
-    from ...workflow.calibration.result import Calibration, ModelResult
+    from ...workflow.stats.calibration.result import Calibration, ModelResult
 
 Words = Content | str
 

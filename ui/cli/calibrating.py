@@ -11,8 +11,8 @@ from ..text import count, cut, interval, percent
 from .common import Json, open_workspace, say, say_json, say_table
 
 if TYPE_CHECKING:
-    from ...workflow.calibration.curve import Point
-    from ...workflow.calibration.result import Calibration, ModelResult
+    from ...workflow.stats.calibration.result import Calibration, ModelResult
+    from ...workflow.stats.curve import Point
 
 
 def calibrate(

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ...errors import InputError
-from ...workflow.progress import Progress
+from ...workflow.common.progress import Progress
+from ..terms import for_command_line
 from ..text import printable
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _LOG_SECONDS = 5
 
 
 def workspace_path(context: typer.Context) -> Path:
-    from ...workflow.location import locate
+    from ...workflow.common.location import locate
 
     return locate(context.obj)
 
@@ -43,9 +44,14 @@ def say(text: str = "") -> None:
     print(printable(text), flush=True)
 
 
+def tell(*sentences: str) -> None:
+    """The workflow's sentences, a line each, on standard output."""
+    say(for_command_line("\n".join(sentences)))
+
+
 def remark(text: str) -> None:
     """Anything that is not the result, on standard error."""
-    print(printable(text), file=sys.stderr, flush=True)
+    print(printable(for_command_line(text)), file=sys.stderr, flush=True)
 
 
 def say_json(value: Any) -> None:

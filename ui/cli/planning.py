@@ -68,7 +68,7 @@ def sample(
 
 def status(context: typer.Context, as_json: Json = False) -> None:
     """Show where things stand, and the next step."""
-    from ...workflow.status import Status
+    from ...workflow.workspace.status import Status
 
     path, found = workspace_path(context), Status()
     if path.exists():

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ...errors import InputError
-from ...workflow.files import replace_file
+from ...workflow.common.files import replace_file
 from ..text import printable
 from .columns import Distances, Group, Id, Reference, Response, Scores, named
 from .common import Json, open_workspace, remark, say, say_json, show_progress
 
 if TYPE_CHECKING:
-    from ...workflow.reading.columns import Columns
+    from ...workflow.importing.columns import Columns
 
 Output = Annotated[
     Path | None,
@@ -94,7 +94,7 @@ def apply(
     as_json: Json = False,
 ) -> None:
     """Score a new file, write each row's decision, and give the pass rate and any drift."""
-    from ...workflow.export.applying import apply_thresholds
+    from ...workflow.monitoring.applying import apply_thresholds
 
     if output:
         _check_output(output, data, thresholds)
@@ -129,7 +129,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Exit with 1 if the scores have drifted, or the model behind a name has changed."""
-    from ...workflow.export.applying import check_thresholds
+    from ...workflow.monitoring.applying import check_thresholds
 
     columns = _columns(id, reference, response, group, score, distance)
     with show_progress() as progress:
@@ -175,7 +175,7 @@ def _columns(
     score: Scores,
     distance: Distances,
 ) -> "Columns":
-    from ...workflow.reading.columns import Columns
+    from ...workflow.importing.columns import Columns
 
     ready = {"scores": named(score), "distances": named(distance)}
     return Columns(id, None, reference, response, group, None, **ready)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ...workflow.scoring.endpoint import Access
+from ...workflow.scorers.endpoint import Access
 from .common import Json, open_workspace, remark, say, say_json, say_table, show_progress
 
 

@@ -12,7 +12,7 @@ from .common import Json, remark, say, say_json, say_table, show_progress
 from .planning import OBJECTIVES, Positive
 
 if TYPE_CHECKING:
-    from ...workflow.simulation.replay import Simulation
+    from ...workflow.stats.simulation.replay import Simulation
 
 
 def simulate(

@@ -36,7 +36,7 @@ def start(
     as_json: Json = False,
 ) -> None:
     """Start Label Studio on this machine. The first start installs it and takes a few minutes."""
-    from ...workflow.labelling import address, project, server
+    from ...workflow.labelling.label_studio import address, project, server
 
     if not address.own_server():
         with show_progress() as progress:
@@ -55,7 +55,7 @@ def start(
 
 def stop(as_json: Json = False) -> None:
     """Stop the local Label Studio. Its projects and accounts are kept."""
-    from ...workflow.labelling import server
+    from ...workflow.labelling.label_studio import server
 
     stopped = server.stop()
     if as_json:
@@ -81,7 +81,7 @@ def invite(
     as_json: Json = False,
 ) -> None:
     """Print a link with which a colleague makes an account."""
-    from ...workflow.labelling.connection import invitation
+    from ...workflow.labelling.label_studio.connection import invitation
 
     link = invitation(reset)
     if as_json:
@@ -143,17 +143,17 @@ def guidelines(
     as_json: Json = False,
 ) -> None:
     """Show or edit what labellers are asked. An empty text restores the default."""
-    from ...workflow.labelling import wording
-    from ...workflow.reading.decoding import read_text
+    from ...workflow.importing.decoding import read_text
+    from ...workflow.labelling import guidelines as asked
 
     if file and text is not None:
         raise InputError("Give the guidelines with --text or with --file, not both.")
     text = read_text(file) if file else text
     with open_workspace(context) as workspace:
         if (question, text) != (None, None):
-            wording.write(workspace.store, question, text)
+            asked.write(workspace.store, question, text)
             remark("Labellers see this after the next `cutline push`.")
-        words = wording.read(workspace.store)
+        words = asked.read(workspace.store)
     if as_json:
         say_json(words._asdict())
     else:
@@ -190,7 +190,8 @@ def agreement(context: typer.Context, as_json: Json = False) -> None:
 def _watch(
     workspace: "Workspace", budget: int | None, overlap: float | None, as_json: bool
 ) -> None:
-    from ...workflow.labelling import autopilot, queue
+    from ...workflow.labelling import autopilot
+    from ...workflow.labelling.label_studio import queue
 
     last = ""
     while not (step := autopilot.step(workspace, budget, overlap)).finished:
@@ -207,10 +208,10 @@ def _watch(
 
 
 def _say_ending(workspace: "Workspace", step: "Step", as_json: bool) -> None:
-    from ...workflow.labelling import agreement, queue
+    from ...workflow.labelling import agreement
 
     result, agreed = workspace.calibrate(), agreement.agreement(workspace.store)
-    asked, waiting = len(queue.asked(workspace.store)), len(workspace.waiting())
+    asked, waiting = len(workspace.asked()), len(workspace.waiting())
     if as_json:
         counts = {"asked": asked, "labels": result.labels, "waiting": waiting}
         say_json({"outcome": step.outcome, "sentence": step.sentence, **counts})
@@ -226,7 +227,7 @@ def _say_ending(workspace: "Workspace", step: "Step", as_json: bool) -> None:
 
 
 def _describe(password: bool = False) -> dict[str, Any]:
-    from ...workflow.labelling import address, connection, server
+    from ...workflow.labelling.label_studio import address, connection, server
 
     if url := address.own_server():
         with connection.connect() as studio:

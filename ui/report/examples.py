@@ -1,7 +1,7 @@
 """Labelled rows that the recommended threshold judges wrongly."""
 
-from ...workflow.browsing import Browser, Entry, Filter
-from ...workflow.calibration.result import Calibration
+from ...workflow.dataset.browsing import Browser, Entry, Filter
+from ...workflow.stats.calibration.result import Calibration
 
 _SHOWN, _EXAMINED = 3, 1000
 

@@ -12,13 +12,13 @@ import jinja2
 
 from ... import __version__
 from ...errors import InputError
-from ...workflow.browsing import Browser, Entry, Filter
-from ...workflow.calibration.result import Calibration
+from ...workflow.common.files import replace_file
+from ...workflow.dataset.browsing import Browser, Entry, Filter
 from ...workflow.export.document import ranking
-from ...workflow.export.snapshot import snapshot
-from ...workflow.files import replace_file
-from ...workflow.labelling import wording
+from ...workflow.labelling import guidelines
 from ...workflow.labelling.agreement import agreement
+from ...workflow.stats.calibration.result import Calibration
+from ...workflow.workspace.snapshot import snapshot
 from .. import text
 from .examples import examples
 
@@ -60,7 +60,7 @@ def write_report(
         if (audit := model.audit)
         and (at is not None or (identities[name]["kind"] != "lexical" and model.operator == ">="))
     }
-    from . import plots  # Only now, so that matplotlib does not add to the peak of memory.
+    from . import plots
 
     colours = dict(zip(models, cycle(plots.COLOURS)))
     pictures = dict(plots.draw(models, colours))
@@ -75,7 +75,7 @@ def write_report(
         pictures=pictures,
         examples=mistakes,
         agreement=agreement(workspace.store),
-        question=wording.read(workspace.store).question,
+        question=guidelines.read(workspace.store).question,
         source=workspace.path.name,
         today=date.today(),
         version=__version__,

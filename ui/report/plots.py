@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ...workflow.calibration.curve import Curve
-from ...workflow.calibration.result import ModelResult
-from ...workflow.pool import Floats
+from ...workflow.stats.calibration.result import ModelResult
+from ...workflow.stats.curve import Curve
+from ...workflow.stats.pool import Floats
 from .pictures import Picture, picture
 
 COLOURS = ("#2456a6", "#7a3fa0", "#b02a5b", "#8a6d00", "#3d8fc4", "#59616e", "#12806a", "#c2571a")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...db import rows
 from ...errors import InputError, ServiceError
-from ..progress import Progress, silent
+from ..common.progress import Progress, silent
 from ..workspace import Workspace
 
 RESPONSES = Path(__file__).with_name("responses.jsonl")

@@ -1,1 +1,1 @@
-"""Thresholds out of a workspace and into production."""
+"""Writing a workspace's thresholds, in each format."""

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..calibration.result import Calibration
-from ..pool import Floats, Pool
-from .drift import Sample, baseline
+from ..runtime.drift import Sample, baseline
+from ..stats.calibration.result import Calibration
+from ..stats.pool import Floats, Pool
 
 
 class Baselines:

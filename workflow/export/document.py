@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from ... import __version__
 from ...db import settings
-from ..calibration.result import Calibration, ModelResult
+from ..runtime.drift import question_code
+from ..runtime.threshold import Entry
+from ..runtime.thresholds import FORMAT, VERSION, Document
 from ..scoring.cache import fingerprint_of
+from ..stats.calibration.result import Calibration, ModelResult
+from ..workspace.snapshot import snapshot
 from .baselines import Baselines
-from .drift import question_code
-from .snapshot import snapshot
-from .threshold import Entry
-from .thresholds import FORMAT, VERSION, Document
 
 if TYPE_CHECKING:
     from ..workspace import Workspace

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...errors import InputError, NoThresholdError
-from ..files import replace_file
+from ..common.files import replace_file
+from ..runtime.threshold import Entry
+from ..runtime.thresholds import Document
 from .document import build
 from .formats import cosine, data, env, promptfoo, python, sql
-from .threshold import Entry
-from .thresholds import Document
 
 if TYPE_CHECKING:
     from ..workspace import Workspace

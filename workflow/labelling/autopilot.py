@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Literal
 
 from ...db import batches, labels
 from ...errors import InputError
-from . import queue, wording
-from .address import OutageError, locate
-from .project import turn
-from .pulling import ProjectGoneError, Pulled, pull
-from .pushing import Pushed, check_overlap, push
+from . import guidelines
+from .label_studio import queue
+from .label_studio.address import OutageError, locate
+from .label_studio.project import turn
+from .label_studio.pulling import ProjectGoneError, Pulled, pull
+from .label_studio.pushing import Pushed, check_overlap, push
 
 if TYPE_CHECKING:
     from ..workspace import Workspace
@@ -89,14 +90,14 @@ def _steer(workspace: "Workspace", budget: int, overlap: float, size: int) -> St
     result = workspace.calibrate().to_dict() if low else workspace.stored_result()
     if result and result["settled"]:
         return Step("settled", _ENDINGS["settled"], pulled)
-    left = budget - len(queue.asked(store))
+    left = budget - len(batches.asked(store))
     can_draw = low and left > 0 and workspace.pool().askable.any()
     drawn = len(workspace.sample(min(size, left))) if can_draw else 0
     if not queued + drawn:
         outcome: Outcome = "exhausted" if left > 0 else "spent"
         return Step(outcome, _ENDINGS[outcome], pulled)
 
-    behind = queue.unpushed(store) or link.wording != list(wording.read(store))
+    behind = queue.unpushed(store) or link.wording != list(guidelines.read(store))
     pushed = push(store, overlap) if behind else None
     sentence = " ".join(done.sentence for done in (pulled, pushed) if done)
     return Step("labelling", sentence, pulled, pushed, drawn)

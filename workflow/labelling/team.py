@@ -9,7 +9,7 @@ from typing import Any
 from ...db import batches, labels
 from ...db.records import Vote
 from ...db.store import Store
-from . import queue
+from .label_studio import queue
 
 _RECENT_ANSWERS = 30
 _AT_WORK = timedelta(minutes=15)

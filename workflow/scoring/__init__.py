@@ -1,1 +1,1 @@
-"""Scoring responses against their references, in a workspace and in production."""
+"""Planning, running and caching the scores of a workspace."""

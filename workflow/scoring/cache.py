@@ -7,8 +7,8 @@ from typing import Any
 
 from ...db import scores, settings, vectors
 from ...db.store import Store
-from .embedding import Vectors
-from .probes import same_model
+from ..scorers.embedding import Vectors
+from ..scorers.probes import same_model
 
 _TRUSTED_SECONDS = 3600
 

@@ -13,13 +13,13 @@ from ...db import batches, labels, rows, scores, vectors
 from ...db.records import Model
 from ...db.store import Store
 from ...errors import InputError
-from ..pool import Bools, Ints
-from ..subsample import subsample
-from . import catalogue, cost
+from ..scorers import catalogue, cost
+from ..scorers.endpoint import Access, endpoint_for
+from ..scorers.identity import identity_of, space
+from ..scorers.scorers import Pair, texts_of
+from ..stats.pool import Bools, Ints
+from ..stats.subsample import subsample
 from .cache import StoredVectors
-from .endpoint import Access, endpoint_for
-from .identity import identity_of, space
-from .scorers import Pair, texts_of
 
 _LANGUAGE_ROWS = 200
 _PAGE_ROWS = 2000

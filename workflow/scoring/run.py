@@ -14,13 +14,13 @@ from filelock import FileLock, Timeout
 from ...db import scores
 from ...db.store import Store
 from ...errors import InputError
-from ..progress import Progress, silent
+from ..common.progress import Progress, silent
+from ..scorers.embedding import Tick, in_parallel
+from ..scorers.identity import space
+from ..scorers.probes import same_model
+from ..scorers.scorers import EmbeddingScorer, Pair, scorer_for
 from .cache import StoredVectors, fingerprint_of, set_fingerprint
-from .embedding import Tick, in_parallel
-from .identity import space
 from .planning import ModelPlan, ScoringPlan, pairs, plan
-from .probes import same_model
-from .scorers import EmbeddingScorer, Pair, scorer_for
 
 __all__ = ["Scored", "ScoringPlan", "plan", "run"]
 

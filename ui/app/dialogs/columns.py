@@ -9,8 +9,8 @@ from textual.containers import Grid
 from textual.widgets import Checkbox, Select, Static
 
 from ....errors import InputError
-from ....workflow.reading.columns import Columns
-from ....workflow.reading.source import Preview, preview
+from ....workflow.importing.columns import Columns
+from ....workflow.importing.source import Preview, preview
 from ..background import Lane
 from ..widgets.table import Column, Table
 from ..wording import muted, plain

@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, Static, TextArea
 
-from ....workflow.labelling.server import Login
-from ....workflow.labelling.wording import Wording
+from ....workflow.labelling.guidelines import Wording
+from ....workflow.labelling.label_studio.server import Login
 from ...text import printable
 from ..wording import dotted, hint, lines, link, muted, paragraphs, words
 from .base import Dialog, field, number, whole_number

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widgets import Input, SelectionList, Static
 
 from ....errors import InputError
-from ....workflow.scoring.catalogue import CATALOGUE, Known
+from ....workflow.scorers.catalogue import CATALOGUE, Known
 from ....workflow.scoring.planning import ScoringPlan
 from ....workflow.workspace import Workspace
 from ..background import Lane

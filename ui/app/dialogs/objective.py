@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.widgets import Input, Label, OptionList, Select, Static
 
 from ....errors import InputError
-from ....workflow.objective import Objective
+from ....workflow.stats.objective import Objective
 from ..wording import plain
 from .base import Dialog, choice, field, number
 

@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
-from ....workflow.browsing import Entry
-from ....workflow.calibration.result import Calibration, ModelResult
+from ....workflow.dataset.browsing import Entry
+from ....workflow.stats.calibration.result import Calibration, ModelResult
 from ...text import count, cut, printable
 from ..background import Lane
 from ..commands import COMMANDS

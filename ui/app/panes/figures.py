@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from ....workflow.browsing import Entry
-from ....workflow.calibration.curve import Point
-from ....workflow.calibration.result import Estimate, ModelResult
+from ....workflow.dataset.browsing import Entry
+from ....workflow.stats.calibration.result import Estimate, ModelResult
+from ....workflow.stats.curve import Point
 from ...text import NO_FIGURE, cut, interval, percent
 from ..widgets.table import Column
 from ..wording import Words, label, line, lines, muted, plain, words

@@ -32,7 +32,7 @@ from ..wording import (
 )
 
 if TYPE_CHECKING:
-    from ....workflow.calibration.result import Calibration, Estimate
+    from ....workflow.stats.calibration.result import Calibration, Estimate
     from ..state import Standing
 
 _ROOM_FOR_INTERVALS = 140

@@ -9,9 +9,9 @@ import numpy as np
 from textual import events, on
 from textual.message import Message
 
-from ....workflow.calibration.curve import Curve
-from ....workflow.calibration.result import Calibration
-from ....workflow.pool import MATCH, MISMATCH, Floats
+from ....workflow.stats.calibration.result import Calibration
+from ....workflow.stats.curve import Curve
+from ....workflow.stats.pool import MATCH, MISMATCH, Floats
 from ...text import count
 from ..session import Session
 from ..themes import model_colour

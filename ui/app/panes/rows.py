@@ -13,8 +13,8 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input, Select, Static
 
-from ....workflow.browsing import Browser, Entry, Filter
-from ....workflow.pool import Ints
+from ....workflow.dataset.browsing import Browser, Entry, Filter
+from ....workflow.stats.pool import Ints
 from ...text import NO_FIGURE, count, cut
 from ..background import Lane
 from ..dialogs.base import choice

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from ....workflow.calibration.result import Calibration
-from ....workflow.objective import Objective
-from ....workflow.reading.columns import Columns
+from ....workflow.importing.columns import Columns
 from ....workflow.scoring.planning import ScoringPlan
 from ....workflow.scoring.run import run
+from ....workflow.stats.calibration.result import Calibration
+from ....workflow.stats.objective import Objective
 from ...text import count
 from ..dialogs.base import Notice, Prompt, number
 from ..dialogs.columns import ColumnsDialog, LabelColumns, LabelColumnsDialog

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ....errors import InputError
+from ....workflow.common.files import replace_file
 from ....workflow.export.exporting import FORMATS
-from ....workflow.files import replace_file
 from ..dialogs.base import Notice, Prompt
 from ..dialogs.file import typed_path
 from .base import StepGroup

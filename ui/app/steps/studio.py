@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from ....db.records import Row
 from ....errors import InputError
-from ....workflow.labelling import address, connection, project, server, wording
-from ....workflow.labelling.pushing import Pushed
-from ....workflow.progress import Progress
+from ....workflow.common.progress import Progress
+from ....workflow.labelling import guidelines
+from ....workflow.labelling.label_studio import address, connection, project, server
+from ....workflow.labelling.label_studio.pushing import Pushed
 from ...text import count
 from ..dialogs.base import Notice, Prompt, whole_number
 from ..dialogs.labelling import BatchesDialog, LinkDialog, WordingDialog
@@ -84,7 +85,7 @@ class StudioSteps(StepGroup):
     def edit_wording(self) -> None:
         store = self.workspace.store
 
-        def saved(_: wording.Wording) -> None:
+        def saved(_: guidelines.Wording) -> None:
             if self.standing.syncable:
                 self.jobs.start(
                     "Sending the guidelines",
@@ -96,7 +97,7 @@ class StudioSteps(StepGroup):
 
         self.ask(
             WordingDialog(self.standing.wording),
-            lambda edited: self.session.change(lambda: wording.write(store, *edited), saved),
+            lambda edited: self.session.change(lambda: guidelines.write(store, *edited), saved),
         )
 
     def show_link(self) -> None:

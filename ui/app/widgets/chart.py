@@ -11,7 +11,7 @@ from textual.strip import Strip
 from textual_hires_canvas import Canvas
 from textual_plot import NumericAxisFormatter
 
-from ....workflow.pool import Floats
+from ....workflow.stats.pool import Floats
 from ..themes import resolve
 
 Span = tuple[float, float]

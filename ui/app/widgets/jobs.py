@@ -8,7 +8,7 @@ from textual.containers import VerticalGroup
 from textual.message import Message
 from textual.widgets import Static
 
-from ....workflow.progress import Progress
+from ....workflow.common.progress import Progress
 from ..background import explain, in_thread
 from ..wording import bar, hint, line, muted, plain, words
 

@@ -11,7 +11,7 @@ from ..wording import Words, model_name
 from .table import Column, Table
 
 if TYPE_CHECKING:
-    from ....workflow.calibration.result import Calibration, ModelResult
+    from ....workflow.stats.calibration.result import Calibration, ModelResult
 
 
 class ModelTable(Table):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..threshold import Entry
+from ...runtime.threshold import Entry
 
 
 def objection(entry: Entry) -> str | None:

@@ -3,8 +3,8 @@
 import json
 import re
 
-from ..spreadsheet import table_lines
-from ..thresholds import Document
+from ...common.tables import table_lines
+from ...runtime.thresholds import Document
 from .shared import Cut, cuts, heading
 
 _LIST_OF_NUMBERS = re.compile(r"\[\n[-+.,\de\s]+\]")

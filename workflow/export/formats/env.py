@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 
-from ..thresholds import Document
+from ...runtime.thresholds import Document
 from .shared import Cut, cuts, heading
 
 

@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from ..threshold import Entry
-from ..thresholds import Document
+from ...runtime.threshold import Entry
+from ...runtime.thresholds import Document
 from . import cosine
 from .shared import heading, render
 

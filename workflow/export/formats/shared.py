@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..threshold import Entry
-from ..thresholds import Document
+from ...runtime.threshold import Entry
+from ...runtime.thresholds import Document
 
 _FIGURES = ("false_pass_rate", "precision", "recall", "f1")
 

@@ -1,7 +1,7 @@
 """Thresholds as a view, in SQL that the common databases share."""
 
 from ....errors import InputError
-from ..thresholds import Document
+from ...runtime.thresholds import Document
 from .shared import cuts, heading
 
 _USAGE = """\

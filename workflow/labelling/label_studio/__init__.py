@@ -1,0 +1,1 @@
+"""Running Label Studio, and exchanging tasks and annotations with it."""

@@ -1,0 +1,1 @@
+"""Grading and checking a new file with exported thresholds."""

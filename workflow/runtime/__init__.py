@@ -1,0 +1,1 @@
+"""The thresholds file and its graders. Importing it loads only the standard library."""

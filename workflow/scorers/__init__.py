@@ -1,0 +1,1 @@
+"""Scores from texts, computed alike in a workspace and in production."""

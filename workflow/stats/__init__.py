@@ -1,0 +1,1 @@
+"""The statistics: pure functions of a `Pool` and a seed, with no database, network or clock."""

@@ -1,0 +1,1 @@
+"""Each model's threshold, figures and verdict."""

@@ -1,0 +1,1 @@
+"""Estimates for the whole file, with their intervals."""

@@ -1,0 +1,1 @@
+"""A Bayesian logistic regression that predicts each row's label from its scores and texts."""

@@ -1,0 +1,114 @@
+"""Everything that sampling and calibration may know, as arrays.
+
+A workspace and the simulator both build a `Pool`, so both run the same statistics.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+MATCH, MISMATCH = 1, 0
+UNLABELLED = -1
+UNDECIDED = -2
+"""Asked about, but skipped, marked unsure or tied. Such a row is not asked about again."""
+
+
+@dataclass(frozen=True)
+class PoolModel:
+    name: str
+    distance: bool = False
+    """Whether users see lower values as closer. The pool holds such values negated."""
+    expense: float = 1.0
+    """Orders models by what they cost to run: 0 for lexical scores, more for paid ones."""
+    fitted: bool = False
+    """Whether the scores were fitted on the pool's own labels, as the blend's are. A labelled row
+    then holds its leave-one-out score."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows whose chance of being chosen is known, so that their labels count toward figures."""
+
+    kind: Literal["drawn", "random", "whole"]
+    """Drawn by Cutline, declared a uniform sample by the user, or a whole labelled file."""
+    rows: Ints
+    """Positions in the pool, in the order of asking. Some may not have been answered yet, and
+    some needed no asking because their texts had been."""
+    probabilities: Floats
+    """Each row's chance of entering this batch, given the batches before it."""
+    horizon: int
+    """Pool rows from this position on arrived later, and had no chance."""
+    plan: Mapping[str, Any] = field(default_factory=dict)
+    """What the sampler fixed before seeing these labels. Stored as JSON, so it names models by
+    name, cuts by score and rows by `Pool.numbers`: positions shift when rows arrive."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """`n` rows in import order: all of them, or for a huge file a uniform subsample together
+    with every row that was drawn or labelled."""
+
+    models: tuple[PoolModel, ...]
+    scores: Floats
+    """(n, models). Higher is closer. NaN where a model has no score for the row."""
+    text_ids: Ints
+    """Equal for rows with the same question, references and response; counts from 0."""
+    features: Floats
+    """(texts, k). Free hints from the texts, such as word overlap. It ends before those texts of
+    a huge labelled file that were not read."""
+    topics: Floats
+    """(texts, t), likewise. Unit vectors, close for texts on the same subject, or zero."""
+    groups: Ints
+    """Positions in `group_names`, or -1."""
+    group_names: tuple[str, ...]
+    numbers: Ints
+    """Each row's permanent number in its workspace, ascending."""
+    subsample: Bools
+    """Marks the uniform subsample. All true unless the file is huge."""
+    weights: Floats
+    """How many of the file's rows each row stands for. All 1 unless the file is huge."""
+    labels: Ints
+    """MATCH, MISMATCH, UNLABELLED or UNDECIDED. A row without a label of its own has that of a
+    row with the same texts."""
+    batches: tuple[Batch, ...] = ()
+    blend_inputs: Mapping[str, Floats] = field(default_factory=dict)
+    """Each (n,), by name: what the blend is fitted on. NaN where a row has no value."""
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def served(self, named: str | None) -> list[int]:
+        """The models that labels are spent on: the one named, or else all that have scores."""
+        scored = np.flatnonzero(~np.isnan(self.scores).all(axis=0)).tolist()
+        return [model for model in scored if self.models[model].name == named] or scored
+
+    @cached_property
+    def read(self) -> Bools:
+        """Rows that have features and topics."""
+        return self.text_ids < len(self.features)
+
+    @cached_property
+    def chosen(self) -> Bools:
+        """Rows whose texts are in some batch."""
+        seen = np.zeros(len(self), dtype=bool)
+        for batch in self.batches:
+            seen[self.text_ids[batch.rows]] = True
+        return seen[self.text_ids]
+
+    @cached_property
+    def counted(self) -> Bools:
+        """Rows whose label counts toward figures. Other labels may only steer sampling."""
+        return self.chosen & (self.labels >= 0)
+
+    @cached_property
+    def askable(self) -> Bools:
+        """Rows whose texts nobody has been asked about."""
+        return ~self.chosen & np.equal(self.labels, UNLABELLED)

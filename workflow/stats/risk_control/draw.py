@@ -1,0 +1,128 @@
+"""The next batch for a precision or recall target: the stream, read deeper where that pays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..objective import Objective
+from ..pool import Batch, Floats, Ints, Pool
+from . import alpha_budget
+from .forecast import Forecast, forecast
+from .prevalence import reweighted
+from .stream import Stream
+
+AFFORDABLE = 200
+"""A model's prospects are judged by what this many more labels would prove."""
+CLEAR_GAIN = 0.03
+"""The least gain in recall or precision that is worth asking for."""
+
+
+def draw_for_target(
+    pool: Pool, objective: Objective, size: int, rng: np.random.Generator, chance: Floats
+) -> Batch:
+    """`size` askable rows with distinct texts, and the rows met on the way that need no asking."""
+    seed = int(rng.integers(1, 2**53))
+    studies, plan = alpha_budget.open_studies(pool, objective, pool.served(objective.model), seed)
+    outlook = _most_promising([forecast(study, chance) for study in studies])
+    stream = outlook.stream
+
+    # Labels go to the rows that are earliest in the stream for the depth that their zone needs.
+    needs = _aim(outlook, size) + 1e-9
+    labelled = size + np.count_nonzero(pool.chosen & stream.members & ~stream.seen)
+    floor = (
+        spread_share(objective) * labelled / max(int(np.sum(stream.members & pool.subsample)), 1)
+    )
+    needs = np.maximum(needs * _stretch(stream, needs, size), floor)
+    stretch = _stretch(stream, needs, size)
+    rows = _new_rows(stream, needs, stretch, rng)
+
+    plan["reached"] = _record(stream, np.minimum(needs * stretch, 1))
+    before = np.minimum(_depths_so_far(stream), stream.places)[rows]
+    probabilities = (_depths(pool, plan["reached"])[rows] - before) / (1 - before)
+    return Batch("drawn", rows, probabilities, len(pool), plan)
+
+
+def spread_share(objective: Objective) -> float:
+    """The share of labels spread over all rows: for the other figures, and for a prevalence."""
+    return 0.4 if reweighted(objective) else 0.06
+
+
+def _most_promising(outlooks: list[Forecast]) -> Forecast:
+    """The model that can prove the most, and once that one is done, those with no cut yet."""
+    outlooks = sorted(
+        outlooks,
+        key=lambda it: (-it.within(AFFORDABLE), it.costs.min(), it.unreachable, -it.ceiling),
+    )
+    best = outlooks[0]
+    if best.proven.any() and best.within(AFFORDABLE) < best.secured + CLEAR_GAIN:
+        return next((it for it in outlooks if not (it.proven.any() or it.unreachable)), best)
+    return best
+
+
+def _aim(outlook: Forecast, size: int) -> Floats:
+    """The depths for the best cut that this batch can prove, or else for the nearest."""
+    gains = (outlook.worth > outlook.within(0)) & np.isfinite(outlook.costs)
+    if not gains.any():
+        return outlook.hope
+    feasible = gains & (outlook.costs <= max(size, outlook.costs[gains].min()))
+    return np.asarray(outlook.depths[np.argmax(np.where(feasible, outlook.worth, -1))])
+
+
+def _stretch(stream: Stream, needs: Floats, size: int) -> float:
+    """The multiple of `needs` that takes in `size` new texts."""
+    pool = stream.pool
+    rows = np.flatnonzero(pool.askable & pool.subsample)
+    turns = np.full(len(pool), np.inf)
+    np.minimum.at(turns, pool.text_ids[rows], _turns(stream, needs)[rows])
+    return float(np.partition(turns, size)[size]) if size < len(pool) else np.inf
+
+
+def _turns(stream: Stream, needs: Floats) -> Floats:
+    """The multiple of `needs` at which each row is reached."""
+    return stream.places / needs[stream.zones]
+
+
+def _new_rows(stream: Stream, needs: Floats, stretch: float, rng: np.random.Generator) -> Ints:
+    pool = stream.pool
+    reached = pool.subsample & (_turns(stream, needs) < stretch)
+    for batch in pool.batches:
+        reached[batch.rows] = False
+    rows = rng.permutation(np.flatnonzero(reached))
+    # Only one of several twins is asked about. The others join a later batch for free.
+    kept = ~pool.askable[rows]
+    kept[np.unique(pool.text_ids[rows], return_index=True)[1]] = True
+    return np.asarray(rows[kept])
+
+
+def _record(stream: Stream, depths: Floats) -> dict[str, Any]:
+    """Each zone's depth as a step function of the score, which outlives the zones."""
+    steps = np.flatnonzero(np.diff(depths))
+    order = -1 if stream.objective.positive == "match" else 1
+    return {
+        "seed": stream.seed,
+        "model": stream.pool.models[stream.model].name,
+        "scores": stream.cuts[steps][::order].tolist(),
+        "depths": depths[np.append(steps, -1)][::order].tolist(),
+        "unscored": float(depths[-1]),
+    }
+
+
+def _depths(pool: Pool, record: Mapping[str, Any]) -> Floats:
+    """How deep a batch reached at each row's score."""
+    names = [model.name for model in pool.models]
+    if record["model"] not in names:
+        return np.zeros(len(pool))
+    scores = pool.scores[:, names.index(record["model"])]
+    depths = np.array(record["depths"])[np.searchsorted(record["scores"], scores, side="right")]
+    return np.where(np.isnan(scores), record["unscored"], depths)
+
+
+def _depths_so_far(stream: Stream) -> Floats:
+    pool = stream.pool
+    deepest = np.zeros(len(pool))
+    for batch in pool.batches:
+        if batch.plan.get("reached", {}).get("seed") == stream.seed:
+            depths = _depths(pool, batch.plan["reached"])[: batch.horizon]
+            deepest[: batch.horizon] = np.maximum(deepest[: batch.horizon], depths)
+    return deepest

@@ -1,0 +1,104 @@
+"""The cuts that a study's labels prove. Nothing here depends on a model of the labels.
+
+Each cut has one test: do its hits ever reach a boundary, as the stream is read? Whether they do
+is settled by the stream, and labels only uncover it. Rows without a label are taken at their
+worst, so it does not matter which rows were asked about, which were answered, or how often
+anyone looked.
+
+Precision need not fall as a cut flags more. A *walk* therefore takes the cuts in turn from a
+fixed start, and ends at the first that has not passed. To prove any bad cut it must pass the
+first bad one on its way, so the whole walk risks no more than one test. Recall does rise with
+every cut, and a pass at one cut implies a pass at all that flag more, so it needs no start.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..pool import Bools, Floats
+from .alpha_budget import Study
+from .binomial import boundary, boundary_for_estimate, hits_needed, scale_odds, tail
+from .prevalence import most_positives, reweighted, target_in_file
+from .stream import END, SHARES, Stream, Tally
+
+_PACE = {"precision": 80, "recall": 40}
+"""The trials that a hundred or two labels give to one cut."""
+_START, _LATE_START = 0.04, 0.25
+"""The share of rows that the main walk's first cut flags, and the late one's."""
+_BACKUP = 0.04
+"""The part of the risk for an early walk (rare positives) and a late one (poor top scores)."""
+_MAX_DEPTHS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    start: int
+    needed: Floats
+    """The boundary."""
+    passed: Bools
+    """(cuts,). Whether each cut's own test has passed."""
+
+
+def walks(study: Study) -> list[Walk]:
+    stream = study.stream
+    depths = stream.places[stream.order[stream.positive[stream.order]]] / stream.thinning
+    depths = depths[depths < END] * (1 + 1e-12)  # A test can only pass just after a hit.
+    tally = stream.evidence(np.append(depths[:: len(depths) // _MAX_DEPTHS + 1], END))
+    found = []
+    for start, part in _starts(stream).items():
+        needed = _boundary(stream, part * study.risk)
+        found.append(Walk(start, needed, shortfall(tally, needed).min(axis=1) <= 0))
+    return found
+
+
+def proven(study: Study, walked: list[Walk]) -> Bools:
+    """(cuts,). Which cuts the walks have reached."""
+    reached = np.zeros(len(SHARES), dtype=bool)
+    for walk in walked:
+        if study.stream.objective.kind == "recall":
+            reached |= np.logical_or.accumulate(walk.passed)
+        else:
+            reached[walk.start :] |= np.logical_and.accumulate(walk.passed[walk.start :])
+    return reached & ~_contradicted(study.stream)
+
+
+def shortfall(tally: Tally, needed: Floats) -> Floats:
+    """How many hits are lacking for a pass.
+
+    Rows with the same texts share one judgement, so the same rate must also pass on as few
+    trials as there are distinct texts.
+    """
+    hits, misses, distinct = tally
+    lacking = hits_needed(needed, misses) - hits
+    return np.maximum(lacking, hits_needed(needed, misses * distinct) - hits * distinct)
+
+
+def _starts(stream: Stream) -> dict[int, float]:
+    """The first cut of each walk, with its part of the risk. No label has a say in them."""
+    if stream.objective.kind == "recall":
+        return {0: 1.0}
+    # A cut that flags fewer rows than this has too few to pass with a miss or two.
+    fewest = -8 / np.log(stream.objective.value) / max(len(stream.order), 1)
+    shares = np.minimum([fewest, max(_START, 1.5 * fewest), 1], _LATE_START)
+    early, main, late = np.searchsorted(SHARES, shares).tolist()
+    backups = [start for start in (early, late) if not 0.5 < SHARES[start] / SHARES[main] < 2]
+    return {main: 1 - _BACKUP * len(backups)} | dict.fromkeys(backups, _BACKUP)
+
+
+def _boundary(stream: Stream, risk: float) -> Floats:
+    objective = stream.objective
+    if reweighted(objective):
+        target = target_in_file(objective, most_positives(stream, risk / 2))
+        return boundary_for_estimate(target, risk / 2)
+    return boundary(scale_odds(objective.value, stream.thinning), risk, _PACE[objective.kind])
+
+
+def _contradicted(stream: Stream) -> Bools:
+    """Cuts that clearly fail on the labelled rows left out, which may be of another kind."""
+    left_out = ~stream.members & stream.pool.counted
+    if not left_out.any():
+        return np.zeros(len(SHARES), dtype=bool)
+    others = replace(stream, members=left_out, seen=np.zeros_like(left_out), thinning=1)
+    hits, misses, _ = others.evidence(np.array([END]))
+    target = target_in_file(stream.objective, stream.positive[left_out].mean())
+    return tail(misses[:, 0], hits[:, 0], 1 - target) < 1 - stream.objective.confidence

@@ -1,0 +1,150 @@
+"""A pool in a fixed random order, which makes it a stream of independent rows from its source.
+
+Each row has a place in the order, from 0 to 1, and the rows up to some place are that *depth* of
+the stream. The last tenth is set aside: its scores alone choose the cuts that are tested. A cut
+*flags* the rows that it takes for the positive class.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..curve import place_cuts
+from ..objective import Objective
+from ..pool import MATCH, MISMATCH, Bools, Floats, Ints, Pool
+
+END = 0.9
+SHARES = np.sin(np.linspace(0, np.pi / 2, 81)[1:]) ** 2
+"""About how much of the pool each candidate cut flags. Finest at both ends."""
+_SALT = 0x5EED_C075
+"""Keeps the order apart from made-up scores, which often come from a small seed."""
+
+
+class Tally(NamedTuple):
+    """Each is (cuts, depths). A hit is a flagged positive. A miss is a flagged negative under a
+    precision target, and a positive that is not flagged under a recall target."""
+
+    hits: Floats
+    misses: Floats
+    distinct: Floats
+    """The share of these trials whose texts had not come up before."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """One model's view. Cuts run from flagging the fewest rows to flagging all of them."""
+
+    pool: Pool
+    objective: Objective
+    model: int
+    seed: int
+    horizon: int
+    """Rows from this position on arrived later, and play no part."""
+    members: Bools
+    """The rows that are a uniform sample of the source."""
+    seen: Bools
+    """Rows drawn before the target was chosen. They count against it, and never for it."""
+    thinning: float = 1.0
+    """Flagged rows are read only to this fraction of the depth."""
+
+    @cached_property
+    def places(self) -> Floats:
+        """Uniform numbers that stay with their rows when others arrive."""
+        numbers = self.pool.numbers
+        return np.random.default_rng([_SALT, self.seed]).random(int(numbers[-1]) + 1)[numbers]
+
+    @property
+    def scores(self) -> Floats:
+        return self.pool.scores[:, self.model]
+
+    @cached_property
+    def live(self) -> Bools:
+        """The rows that the tests read."""
+        return self._scored & self.members & (self.places < END)
+
+    @cached_property
+    def cuts(self) -> Floats:
+        """A threshold for each of `SHARES`. Where scores tie, so do cuts."""
+        aside = self.scores[self._scored & (self.places >= END)]
+        distinct, counts = np.unique(aside if len(aside) else [0.0], return_counts=True)
+        cuts = place_cuts(distinct[::-1])
+        # A short decimal may be some other row's very score. Step off it, passing the same rows.
+        observed = np.unique(np.append(self.scores[self._scored], cuts[-1] - 1))
+        at = np.searchsorted(observed, cuts).clip(max=len(observed) - 1)
+        cuts = np.where(observed[at] == cuts, (observed[at - 1] + cuts) / 2, cuts)
+        if self.objective.positive == "match":
+            cuts, counts = cuts[1:], counts[::-1]
+        else:
+            cuts = cuts[-2::-1]
+        flagged = np.cumsum(counts) / counts.sum()
+        return np.asarray(cuts[np.abs(flagged - SHARES[:, None]).argmin(axis=1)])
+
+    @cached_property
+    def zones(self) -> Ints:
+        """The first cut that flags each row. One past the last for a row that none flags."""
+        if self.objective.positive == "match":
+            return np.searchsorted(-self.cuts, -self.scores)
+        return np.searchsorted(self.cuts, self.scores, side="right")
+
+    @cached_property
+    def positive(self) -> Bools:
+        return self._labelled(self.objective.positive == "match")
+
+    @cached_property
+    def negative(self) -> Bools:
+        return self._labelled(self.objective.positive != "match")
+
+    def evidence(self, depths: Floats) -> Tally:
+        """What the labels show. A row without a label is taken at its worst."""
+        return self.tally(depths, self.positive, ~self.negative)
+
+    def tally(self, depths: Floats, surely: Floats | Bools, maybe: Floats | Bools) -> Tally:
+        """The trials down to each depth, where rows are `surely` and `maybe` positive."""
+
+        def count(among: Bools) -> tuple[Floats, Floats]:
+            hits = self._flagged(depths, among * ~self.seen * surely)
+            if self.objective.kind == "precision":
+                return hits, self._flagged(depths, among * (1.0 - surely))
+            return hits, self._unflagged(depths, among * maybe)
+
+        hits, misses = count(self.live)
+        repeats = np.add(*count(self.repeats)) if self.repeats.any() else 0
+        return Tally(hits, misses, 1 - repeats / np.maximum(hits + misses, 1))
+
+    def by_zone(self, depths: Floats, values: Floats | Bools) -> Floats:
+        """(cuts + 1, depths). The sum of `values` over each zone's rows, down to each depth."""
+        rows = self.order[: np.searchsorted(self.places[self.order], depths[-1], side="right")]
+        rows = rows[values[rows] != 0]
+        cells = self.zones[rows] * len(depths) + np.searchsorted(depths, self.places[rows])
+        sums = np.bincount(cells, values[rows], (len(SHARES) + 1) * len(depths))
+        return sums.reshape(-1, len(depths)).cumsum(axis=1, dtype=float)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The live rows, by place."""
+        rows = np.flatnonzero(self.live)
+        return rows[np.argsort(self.places[rows])]
+
+    @cached_property
+    def _scored(self) -> Bools:
+        present = self.pool.subsample & (np.arange(len(self.pool)) < self.horizon)
+        return present & ~np.isnan(self.scores)
+
+    @cached_property
+    def repeats(self) -> Bools:
+        """The live rows whose texts came earlier in the stream."""
+        repeats = self.live.copy()
+        repeats[self.order[np.unique(self.pool.text_ids[self.order], return_index=True)[1]]] = False
+        return repeats
+
+    def _flagged(self, depths: Floats, values: Floats | Bools) -> Floats:
+        return self.by_zone(depths * self.thinning, values).cumsum(axis=0)[:-1]
+
+    def _unflagged(self, depths: Floats, values: Floats | Bools) -> Floats:
+        return self.by_zone(depths, values)[::-1].cumsum(axis=0)[-2::-1]
+
+    def _labelled(self, match: bool) -> Bools:
+        labelled: Bools = self.pool.labels == (MATCH if match else MISMATCH)
+        return labelled & self.pool.counted

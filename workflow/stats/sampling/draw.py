@@ -1,0 +1,69 @@
+"""Choose the next rows to label."""
+
+import numpy as np
+
+from ..label_model.model import fit_label_model
+from ..objective import Objective
+from ..pool import Batch, Floats, Ints, Pool
+from ..risk_control.draw import draw_for_target
+from .acquisition import acquisition
+from .design import pivotal_sample, rate, spread_sample
+
+_SHORTLIST = 300
+
+
+def draw(pool: Pool, objective: Objective, size: int, seed: int) -> Batch:
+    """`size` rows that nobody has been asked about, or all that are left, in a shuffled order.
+
+    Rows whose label does not count yet are drawn at the same rate. They cost nothing, and come
+    on top of `size`.
+    """
+    rng = np.random.default_rng([seed % 2**64, len(pool.batches)])
+    rows = np.flatnonzero(pool.askable | (~pool.chosen & (pool.labels >= 0)))
+    if not len(rows) or size < 1:
+        return Batch("drawn", rows[:0], np.zeros(0), len(pool))
+    label_model = fit_label_model(pool, steer=True)
+    if objective.guaranteed:
+        return draw_for_target(pool, objective, size, rng, label_model.chance)
+
+    # One row stands for all those with the same texts, and is worth them all.
+    rows = rows[np.unique(pool.text_ids[rows], return_index=True)[1]]
+    rows = rows[np.argsort(label_model.chance[rows], kind="stable")]
+    shares = acquisition(pool, label_model, objective, size, rng)
+    value = np.bincount(pool.text_ids[label_model.unknown], shares)[pool.text_ids[rows]].astype(
+        float
+    )
+    asked = pool.askable[rows]
+    probabilities = np.minimum(value * rate(value[asked], size), 1)
+    taken = np.concatenate(
+        [
+            np.flatnonzero(part)[_diverse(pool, rows[part], probabilities[part], rng)]
+            for part in (asked, ~asked)
+        ]
+    )
+    rng.shuffle(taken)
+    return Batch("drawn", rows[taken], probabilities[taken], len(pool))
+
+
+def _diverse(pool: Pool, rows: Ints, probabilities: Floats, rng: np.random.Generator) -> Ints:
+    """Positions in `rows`, which are in order of their chance of a match.
+
+    A shortlist spreads evenly along that order. The sample taken from it also avoids repeating a
+    topic, a group or a pattern of scores.
+    """
+    size = round(probabilities.sum())
+    if not 0 < size < _SHORTLIST:
+        return spread_sample(probabilities, rng)
+    listed = np.minimum(probabilities * rate(probabilities, _SHORTLIST), 1)
+    shortlist = spread_sample(listed, rng)
+    rows = rows[shortlist]
+    ranks = pool.scores[rows].argsort(axis=0).argsort(axis=0) / len(rows)
+    topics = pool.topics.take(pool.text_ids[rows], axis=0, mode="clip").astype(float)
+    along = np.arange(len(rows)) / len(rows)
+    distances = (
+        4 * abs(along[:, None] - along)
+        + sum(abs(rank[:, None] - rank) for rank in ranks.T) * 2 / len(pool.models)
+        - 4 * topics @ topics.T
+        + (pool.groups[rows, None] != pool.groups[rows])
+    )
+    return shortlist[pivotal_sample((probabilities / listed)[shortlist], distances, rng)]
