@@ -6,7 +6,7 @@ from ...workflow.stats.calibration.result import Calibration
 _SHOWN, _EXAMINED = 3, 1000
 
 
-def examples(result: Calibration, browser: Browser) -> dict[Filter, list[Entry]]:
+def worst_mistakes(result: Calibration, browser: Browser) -> dict[Filter, list[Entry]]:
     """The worst mistakes of each kind, every row judged by the cut that applies to it."""
     if (name := result.recommended) is None:
         return {}

@@ -20,7 +20,7 @@ from ...workflow.labelling.agreement import agreement
 from ...workflow.stats.calibration.result import Calibration
 from ...workflow.workspace.snapshot import snapshot
 from .. import text
-from .examples import examples
+from .examples import worst_mistakes
 
 if TYPE_CHECKING:
     from ...workflow.workspace import Workspace
@@ -43,13 +43,14 @@ def write_report(
     *,
     at: float | None = None,
     by_group: bool = False,
+    examples: bool = True,
     png: str | PathLike[str] | None = None,
 ) -> Report:
     """`at` is the threshold in use today, and `png` a folder to save the plots in as well."""
 
     def read() -> tuple[Calibration, dict[Filter, list[Entry]]]:
         result = workspace.calibrate(at=COMMON_DEFAULT if at is None else at, by_group=by_group)
-        return result, examples(result, Browser(workspace.store))
+        return result, worst_mistakes(result, Browser(workspace.store)) if examples else {}
 
     result, mistakes = snapshot(workspace, read)
     models = {name: result.models[name] for name in ranking(result)}

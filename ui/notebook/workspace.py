@@ -1,0 +1,30 @@
+"""`cutline.Workspace`: the workflow's workspace, together with what presents its results."""
+
+from typing import TYPE_CHECKING
+
+from ...workflow import workspace
+from ...workflow.workspace.base import File
+
+if TYPE_CHECKING:
+    from ..report.page import Report
+
+
+class Workspace(workspace.Workspace):
+    """One SQLite file of rows, scores and labels, made if it does not exist.
+
+    Methods may be called from several threads, and other processes may use the same file.
+    """
+
+    def report(
+        self,
+        path: File = "report.html",
+        *,
+        at: float | None = None,
+        by_group: bool = False,
+        examples: bool = True,
+        png: File | None = None,
+    ) -> "Report":
+        """Write one self-contained page for whoever approves the threshold."""
+        from ..report.page import write_report
+
+        return write_report(self, path, at=at, by_group=by_group, examples=examples, png=png)

@@ -1,0 +1,16 @@
+"""Searching and filtering a workspace's rows."""
+
+from typing import TYPE_CHECKING
+
+from .base import WorkspaceBase
+
+if TYPE_CHECKING:
+    from ..dataset.browsing import Browser
+
+
+class Browsing(WorkspaceBase):
+    def browse(self) -> "Browser":
+        """Every row's scores and label as they are now, to search and filter."""
+        from ..dataset.browsing import Browser
+
+        return Browser(self.store)
