@@ -22,6 +22,8 @@ PACKAGES = {
     "ragas": ("ragas==0.4.3", "langchain-community==0.4.1", _OPENAI),
     "langchain": ("langchain-classic==1.1.0", "langchain-openai==1.8.11", "numpy==2.4.6", _OPENAI),
     "autoevals": ("autoevals==0.4.1", _OPENAI),
+    "deepeval": ("deepeval==4.3.7", _OPENAI),
+    "inspect": ("inspect-ai==0.3.299", _OPENAI),
 }
 
 
