@@ -4,7 +4,6 @@ import pytest
 
 from cutline import Workspace
 from cutline.db import batches
-from cutline.workflow.labelling import autopilot
 from cutline.workflow.labelling.label_studio import queue, server
 from support.cli import cutline
 from support.rows import load, made_up, scored
@@ -13,13 +12,13 @@ from support.studio import running
 
 def fly(workspace, person, verdict, budget, size=10):
     """Step, and answer up to three tasks between steps. Returns the steps."""
-    steps = [autopilot.step(workspace, budget, size=size)]
+    steps = [workspace.autopilot_step(budget, size=size)]
     while not steps[-1].finished:
         assert len(steps) < 100
         for _ in range(3):
             if task := person.next_task(queue.load(workspace.store).project):
                 person.annotate(task, verdict(task))
-        steps.append(autopilot.step(workspace, budget, size=size))
+        steps.append(workspace.autopilot_step(budget, size=size))
     return steps
 
 
@@ -38,7 +37,7 @@ def test_it_refills_the_queue_in_time_and_stops_when_settled(studio):
 def test_skips_spend_the_budget(studio, workspace):
     steps = fly(workspace, studio, lambda task: None, budget=13)
     assert (steps[-1].outcome, len(batches.asked(workspace.store))) == ("spent", 13)
-    assert autopilot.step(workspace, 13).outcome == "spent"
+    assert workspace.autopilot_step(13).outcome == "spent"
 
 
 @pytest.mark.parametrize("verdict", [None, "maybe"], ids=["skipped", "unreadable"])
@@ -51,7 +50,7 @@ def test_it_stops_when_the_last_rows_give_no_label(studio, verdict):
 
 def test_two_autopilots_keep_to_one_budget(studio, workspace):
     with ThreadPoolExecutor() as pool:
-        steps = list(pool.map(lambda _: autopilot.step(workspace, 9), range(2)))
+        steps = list(pool.map(lambda _: workspace.autopilot_step(9), range(2)))
     assert sorted(step.drawn for step in steps) == [0, 3]
     assert len(studio.tasks(queue.load(workspace.store).project)) == 9
 
@@ -59,7 +58,7 @@ def test_two_autopilots_keep_to_one_budget(studio, workspace):
 def test_it_keeps_the_overlap_and_replaces_a_deleted_project(studio, workspace):
     first = workspace.push(overlap=0.5)
     studio.call("DELETE", f"/api/projects/{first.project}/")
-    pushed = autopilot.step(workspace, 10).pushed
+    pushed = workspace.autopilot_step(10).pushed
     assert (pushed.created, pushed.sent, pushed.doubled) == (True, 10, 5)
 
 

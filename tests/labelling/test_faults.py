@@ -8,7 +8,6 @@ import jwt
 import pytest
 
 from cutline.db import settings
-from cutline.workflow.labelling import autopilot
 from cutline.workflow.labelling.label_studio import connection
 from support.cli import cutline
 from support.relay import Relay, afterwards, hang_up, reply
@@ -195,7 +194,7 @@ def test_a_personal_access_token_works(studio, relay, workspace, monkeypatch):
     assert token.encode() not in workspace.path.read_bytes()
 
     relay.intercept("*", "/", reply(502, **HTML))
-    assert autopilot.step(workspace).outcome == "offline"
+    assert workspace.autopilot_step().outcome == "offline"
 
 
 def signed(**claims):

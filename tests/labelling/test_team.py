@@ -4,7 +4,6 @@ from cutline import Workspace
 from cutline.db import labels
 from cutline.db.records import Vote
 from cutline.workflow.labelling import team
-from cutline.workflow.labelling.agreement import agreement, second_look
 from support.cli import cutline
 from support.rows import load, made_up, scored
 
@@ -17,7 +16,7 @@ def label(workspace, who, answers, **options):
 def test_alpha_and_the_ceiling_for_two_people(workspace):
     label(workspace, "ann", "1111100000")
     label(workspace, "bob", "1111000001")
-    agreed = agreement(workspace.store)
+    agreed = workspace.agreement()
     # 20 values, 10 of each, and 2 split pairs: alpha = 1 - (20 - 1) * 2 / (10 * 10).
     assert agreed.alpha == pytest.approx(0.62)
     assert 2 * agreed.ceiling * (1 - agreed.ceiling) == pytest.approx(0.2)
@@ -29,17 +28,17 @@ def test_alpha_and_the_ceiling_for_two_people(workspace):
 def test_a_ruling_settles_a_tie_without_improving_agreement(workspace):
     label(workspace, "ann", "110")
     label(workspace, "bob", "100")
-    before = agreement(workspace.store)
+    before = workspace.agreement()
     assert workspace.status().labels == 2
     label(workspace, "lead", ".1", final=True)
-    after = agreement(workspace.store)
+    after = workspace.agreement()
     assert (after.alpha, after.ties, workspace.status().labels) == (before.alpha, (), 3)
     assert not after.limiting
     assert "too few" in after.sentence
 
 
 def test_agreement_claims_nothing_without_the_labels_for_it(workspace):
-    assert "--overlap" in agreement(workspace.store).sentence
+    assert "overlap=" in workspace.agreement().sentence
     label(workspace, "ann", "111")
     label(workspace, "bob", "111")
     assert cutline("agreement", "--json").json["alpha"] is None
@@ -52,14 +51,14 @@ def test_ties_then_disputes_then_surprises_deserve_a_second_look():
         label(workspace, "ann", "0" * 50 + "1" * 49 + "0")
         label(workspace, "bob", "." * 10 + "1" + "." * 9 + "1")
         label(workspace, "cat", "." * 10 + "0")
-        doubts = second_look(workspace, limit=3)
+        doubts = workspace.second_looks(limit=3)
         assert [(d.row.id, d.label) for d in doubts] == [
             ("r20", None),
             ("r10", False),
             ("r99", False),
         ]
         workspace.add_labels({"r20": False, "r99": False}, final=True)
-        assert not {"r20", "r99"} & {doubt.row.id for doubt in second_look(workspace)}
+        assert not {"r20", "r99"} & {doubt.row.id for doubt in workspace.second_looks()}
 
 
 def test_the_time_left_counts_only_those_at_work():

@@ -15,6 +15,7 @@ from .common import (
     say_json,
     say_table,
     show_progress,
+    tell,
     workspace_path,
 )
 
@@ -166,12 +167,12 @@ def agreement(context: typer.Context, as_json: Json = False) -> None:
 
     with open_workspace(context) as workspace:
         agreed, progress = agreement.agreement(workspace.store), team.progress(workspace.store)
-        doubts = agreement.second_look(workspace)
+        doubts = workspace.second_looks()
         ties = [row.id for row in workspace.rows(agreed.ties)]
     if as_json:
         people, looks = progress.to_dict()["people"], [doubt.to_dict() for doubt in doubts]
         return say_json({**agreed.to_dict(), "ties": ties, "people": people, "second_look": looks})
-    say(agreed.sentence)
+    tell(agreed.sentence)
     if progress.people:
         say()
         say_table(
@@ -194,7 +195,7 @@ def _watch(
     from ...workflow.labelling.label_studio import queue
 
     last = ""
-    while not (step := autopilot.step(workspace, budget, overlap)).finished:
+    while not (step := workspace.autopilot_step(budget, overlap=overlap)).finished:
         offline = step.outcome == "offline"
         if offline and not last:  # Only a server that has once answered is worth waiting for.
             raise ServiceError(step.sentence)
@@ -220,7 +221,7 @@ def _say_ending(workspace: "Workspace", step: "Step", as_json: bool) -> None:
     if waiting:
         say(f"Rows still in the queue: {waiting:,}. `cutline pull` takes any later labels.")
     if agreed.rows:
-        say(agreed.sentence)
+        tell(agreed.sentence)
     say(result.recommendation)
     if name := result.objective.model or result.recommended:
         say(f"{name}: {result.models[name].sentence}")

@@ -2,20 +2,29 @@
 
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...db import labels, scores
+from ...db import labels, rows
 from ...db.records import Row
 from ...db.store import Store
-
-if TYPE_CHECKING:
-    from ..workspace import Workspace
+from ..stats.pool import Floats, Ints
 
 _RELIABLE = 0.8  # Krippendorff's own bar for drawing conclusions from coded data.
 _ENOUGH_ROWS = 10
 _SURPRISING = 0.2
+
+
+@dataclass(frozen=True)
+class Comment:
+    """What a labeller wrote beside an answer."""
+
+    row: str
+    """The row's id."""
+    who: str
+    answer: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,8 @@ class Agreement:
     ties: tuple[int, ...]
     """The numbers of the rows that have no label until someone settles them."""
     sentence: str
+    comments: tuple[Comment, ...] = ()
+    """Those on drawn rows, the newest first."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -53,6 +64,7 @@ def agreement(store: Store) -> Agreement:
         decided = labels.decisions(store)
         shared = decided.rows[decided.matches + decided.mismatches > 1].tolist()
         votes = [vote for row in shared for vote in labels.standing(store, row) if not vote.final]
+        comments = _comments(store)
     ties = tuple(decided.rows[(decided.labels < 0) & (decided.matches > 0)].tolist())
     answers: dict[int, Counter[str]] = defaultdict(Counter)
     for vote in votes:
@@ -60,8 +72,8 @@ def agreement(store: Store) -> Agreement:
     counts = np.array([(a["match"], a["mismatch"]) for a in answers.values()]).reshape(-1, 2)
     counts = counts[counts.sum(axis=1) > 1]
     if not len(counts):
-        sentence = "No row has two people's labels. `cutline push --overlap 0.2` asks for some."
-        return Agreement(0, 0, None, None, False, ties, sentence)
+        sentence = "No row has two people's labels. `push(overlap=0.2)` asks for some."
+        return Agreement(0, 0, None, None, False, ties, sentence, comments)
 
     alpha = None
     if counts.any(axis=0).all():
@@ -87,19 +99,25 @@ def agreement(store: Store) -> Agreement:
         )
     if ties:
         sentence += f" Ties, which are no labels until they are settled: {len(ties):,}."
-    return Agreement(size, split, alpha, ceiling, limiting, ties, sentence)
+    return Agreement(size, split, alpha, ceiling, limiting, ties, sentence, comments)
 
 
-def second_look(workspace: "Workspace", limit: int = 10) -> list[Doubt]:
-    """Ties, then split votes, then lone labels that the scores and texts speak against."""
-    store = workspace.store
-    rows, matches, mismatches, label = labels.decisions(store)
-    chance = np.full(len(rows), np.nan)
-    if len(rows) and scores.models(store):
-        numbers, predicted = workspace.pool().numbers, workspace.calibrate().match_chance
-        if predicted is not None and len(predicted) == len(numbers):
-            _, ours, theirs = np.intersect1d(rows, numbers, return_indices=True)
-            chance[ours] = predicted[theirs]
+def _comments(store: Store) -> tuple[Comment, ...]:
+    votes = [vote for vote in reversed(labels.on_asked_rows(store)) if vote.comment.strip()]
+    ids = {row.number: row.id for row in rows.stream(store, sorted({vote.row for vote in votes}))}
+    return tuple(Comment(ids[vote.row], vote.who, vote.answer, vote.comment) for vote in votes)
+
+
+def second_looks(store: Store, predicted: tuple[Ints, Floats] | None, limit: int) -> list[Doubt]:
+    """Ties, then split votes, then lone labels that the scores and texts speak against.
+
+    `predicted` holds row numbers, and the label model's probability of a match for each.
+    """
+    numbers, matches, mismatches, label = labels.decisions(store)
+    chance = np.full(len(numbers), np.nan)
+    if predicted:
+        _, ours, theirs = np.intersect1d(numbers, predicted[0], return_indices=True)
+        chance[ours] = predicted[1][theirs]
     support = np.where(label == 1, chance, 1 - chance)
     split = (matches > 0) & (mismatches > 0)
     surprising = (matches + mismatches == 1) & (support < _SURPRISING)
@@ -109,7 +127,7 @@ def second_look(workspace: "Workspace", limit: int = 10) -> list[Doubt]:
     for i in order[(split | surprising)[order]]:
         if len(doubts) >= limit:
             break
-        if any(vote.final for vote in labels.standing(store, int(rows[i]))):
+        if any(vote.final for vote in labels.standing(store, int(numbers[i]))):
             continue
         if split[i]:
             reason = f"{matches[i]} for match, {mismatches[i]} for mismatch."
@@ -119,10 +137,14 @@ def second_look(workspace: "Workspace", limit: int = 10) -> list[Doubt]:
             reason = f"Labelled a {answer}, though its scores and words suggest otherwise."
         doubts.append(
             Doubt(
-                next(workspace.rows([int(rows[i])])),
+                next(rows.stream(store, [int(numbers[i])])),
                 None if label[i] < 0 else bool(label[i]),
                 None if np.isnan(chance[i]) else float(chance[i]),
                 reason,
             )
         )
     return doubts
+
+
+def second_look(workspace: Any, limit: int = 10) -> Any:
+    return workspace.second_looks(limit)

@@ -45,6 +45,9 @@ class TeamProgress:
     seconds_left: float | None
     """For the waiting rows, if those who were last at work all keep their pace."""
     stream: str | None
+    """The link for labellers, once there is a project."""
+    overlap: float
+    """The share of rows that the last push gave to two people."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -76,6 +79,7 @@ def progress(store: Store) -> TeamProgress:
         unpushed=unpushed,
         seconds_left=_seconds_left(work, people),
         stream=link.stream or None,
+        overlap=link.overlap,
     )
 
 
