@@ -38,6 +38,8 @@ def part(pool: Pool, rows: Ints) -> Pool:
         pool,
         **{name: getattr(pool, name)[rows] for name in columns},
         text_ids=texts,
+        questions=np.unique(pool.question_ids[rows], return_inverse=True)[1],
+        sample_keys=None,
         features=pool.features[kept],
         topics=pool.topics[kept],
         numbers=np.arange(len(rows)),

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutline.workflow.stats.sampling.design import pivotal_sample, rate, spread_sample
+from cutline.workflow.stats.sampling_design import pivotal_sample, rate, spread_sample
 
 VALUES = st.lists(st.floats(0.01, 100), min_size=2, max_size=40).map(np.array)
 

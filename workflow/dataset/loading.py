@@ -1,36 +1,33 @@
 """Building the statistics' `Pool` from a workspace."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from ...db import batches, labels, rows, scores, settings
 from ...db.records import Model, Row, StoredBatch
 from ...db.store import Store
+from ..scoring.sample import Sample, numbered, read_sample
 from ..stats.pool import UNDECIDED, UNLABELLED, Batch, Bools, Floats, Ints, Pool, PoolModel
-from ..stats.subsample import LIMIT, subsample
+from ..stats.subsample import LIMIT
 from .text_features import describe
 
 _EXPENSE = {"lexical": 0.0, "local": 1.0, "st": 2.0, "imported": 3.0}
 _PAID = 4.0
-
-T = TypeVar("T")
+_MOST_ANSWERS = 20
 
 
 @dataclass(frozen=True)
 class _Texts:
     """The slow part of a pool, which labels do not change."""
 
-    revision: int
     numbers: Ints
     read: Bools
     features: Floats
     topics: Floats
-    texts: Ints
-    groups: Ints
-    group_names: tuple[str, ...]
+    text_ids: Ints
+    question_ids: Ints
 
 
 class PoolLoader:
@@ -38,18 +35,21 @@ class PoolLoader:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._sample: tuple[int, Sample] | None = None
         self._texts: _Texts | None = None
 
     def load(self) -> tuple[Pool, settings.Revision]:
         store = self._store
         with store.reading():
-            revision, size = settings.revision(store), rows.count(store)
+            revision = settings.revision(store)
+            if self._sample is None or self._sample[0] != revision.rows:
+                self._sample, self._texts = (revision.rows, read_sample(store)), None
+            sample = self._sample[1]
             decisions, stored = labels.decisions(store), batches.read(store)
-            own = np.full(size, UNLABELLED)
+            own = np.full(len(sample.keys), UNLABELLED)
             own[decisions.rows] = np.where(decisions.labels < 0, UNDECIDED, decisions.labels)
-            sampled = np.zeros(size, dtype=bool)
-            sampled[subsample(size)] = True
-            member, read = sampled | (own != UNLABELLED), sampled.copy()
+            read = sample.uniform | sample.of_groups
+            member = read | (own != UNLABELLED)
             for batch in stored:
                 member[list(batch.rows)] = True
                 read[list(batch.rows)] |= batch.kind == "drawn"
@@ -63,68 +63,76 @@ class PoolLoader:
                 matrix[:, column] *= -1 if model.distance else 1
             files = [span for _, span in rows.files(store) if covered(own[span.start : span.stop])]
 
-        whole = np.zeros(size, dtype=bool)
+        whole = np.zeros(len(own), dtype=bool)
         for span in files:
             whole[span.start : span.stop] = own[span.start : span.stop] >= 0
-        texts = self._read_texts(numbers, read[numbers], revision.rows)
+        texts = self._read_texts(numbers, read[numbers], len(sample.group_names))
         pool = Pool(
             models=tuple(map(_pool_model, models)),
             scores=matrix,
             features=texts.features,
             topics=texts.topics,
-            text_ids=texts.texts,
-            groups=texts.groups,
-            group_names=texts.group_names,
+            text_ids=texts.text_ids,
+            groups=sample.groups[numbers],
+            group_names=sample.group_names,
             numbers=numbers,
-            subsample=sampled[numbers],
-            weights=_weights(sampled, whole | (member & ~sampled))[numbers],
-            labels=share_among_twins(own[numbers], texts.texts),
+            subsample=sample.uniform[numbers],
+            weights=_weights(sample, member, whole)[numbers],
+            labels=share_among_twins(own[numbers], texts.text_ids),
             batches=(
                 *(_whole_batch(span, whole, numbers) for span in files),
                 *(_pool_batch(batch, numbers) for batch in stored),
             ),
+            questions=texts.question_ids,
+            sample_keys=sample.keys[numbers],
         )
         return pool, revision
 
-    def _read_texts(self, numbers: Ints, read: Bools, revision: int) -> _Texts:
-        """Rows that are not `read` have no hints, and count as having texts of their own."""
+    def _read_texts(self, numbers: Ints, read: Bools, groups: int) -> _Texts:
+        """Rows that are not `read` have no features, and count as having texts of their own."""
         known = self._texts
-        if (
-            known
-            and known.revision == revision
-            and np.array_equal(known.numbers, numbers)
-            and np.array_equal(known.read, read)
-        ):
+        if known and np.array_equal(known.numbers, numbers) and np.array_equal(known.read, read):
             return known
-        hashes: list[int] = []
-        groups: list[str | None] = []
+        hashes: list[tuple[int, int, bool]] = []
 
         def noted() -> Iterator[Row]:
             for row in rows.stream(self._store, numbers[read].tolist()):
-                hashes.append(hash((row.question, row.references, row.response)))
-                groups.append(row.group)
+                question = hash((row.question, row.references))
+                hashes.append((hash((question, row.response)), question, bool(row.question)))
                 yield row
 
         features, topics = describe(noted())
-        texts = np.cumsum(~read) + len(set(hashes)) - 1
-        texts[read] = _numbered(hashes)[0]  # The hashes differ from one process to the next.
-        first = np.unique(texts[read], return_index=True)[1]
+        # Numbered by first appearance, since hashes differ from one process to the next.
+        texts, questions = (numbered(found[i] for found in hashes)[0] for i in (0, 1))
+        stated = np.array([found[2] for found in hashes], dtype=bool)
+        questions = _question_ids(questions, stated, texts, groups)
+        first = np.unique(texts, return_index=True)[1]
         features, topics = (found[first].astype(np.float16) for found in (features, topics))
-        if read.all() or not any(groups):
-            codes = np.full(len(numbers), -1)
-            codes[read], names = _numbered(groups)
-        else:
-            codes, names = _numbered(rows.groups(self._store))
-            codes = codes[numbers]
-        self._texts = _Texts(revision, numbers, read, features, topics, texts, codes, names)
+        self._texts = _Texts(
+            numbers,
+            read,
+            features,
+            topics,
+            _with_unread(texts, read),
+            _with_unread(questions, read),
+        )
         return self._texts
 
 
-def _numbered(values: Iterable[T | None]) -> tuple[Ints, tuple[T, ...]]:
-    """Each value's number by first appearance, with -1 for None, and the values so numbered."""
-    seen: dict[T, int] = {}
-    codes = (-1 if value is None else seen.setdefault(value, len(seen)) for value in values)
-    return np.fromiter(codes, np.int64), tuple(seen)
+def _question_ids(questions: Ints, stated: Bools, texts: Ints, groups: int) -> Ints:
+    """Where no question is stated, the references stand for it, unless they recur too often.
+
+    A reference such as "yes" or "B" belongs to many questions, so only copies share an id there.
+    """
+    recurring = ~stated & (np.bincount(questions)[questions] > max(_MOST_ANSWERS, 2 * groups))
+    return numbered(np.where(recurring, -1 - texts, questions).tolist())[0]
+
+
+def _with_unread(ids: Ints, read: Bools) -> Ints:
+    """Extend the ids of the rows that were read with a new one for each other row."""
+    extended = np.cumsum(~read) + ids.max(initial=-1)
+    extended[read] = ids
+    return extended
 
 
 def share_among_twins(own: Ints, texts: Ints) -> Ints:
@@ -141,9 +149,17 @@ def covered(own: Ints) -> bool:
     return bool(np.count_nonzero(own < 0) <= max(0.02 * len(own), min(5, 0.1 * len(own))))
 
 
-def _weights(sampled: Bools, alone: Bools) -> Floats:
-    """The rows marked `alone` stand for themselves, and the subsample for all the others."""
-    return np.where(alone, 1.0, np.sum(~alone) / (np.sum(sampled & ~alone) or 1))
+def _weights(sample: Sample, member: Bools, whole: Bools) -> Floats:
+    """Stratified weights: a group with a sample of its own is one stratum, and the rest another.
+
+    Rows of a wholly labelled file, and members from outside the samples, stand for themselves.
+    """
+    sampled = sample.uniform | sample.of_groups
+    alone = whole | (member & ~sampled)
+    groups = sample.groups + 1
+    strata = groups * (np.bincount(groups, sample.of_groups) > 0)[groups]
+    sizes, found = np.bincount(strata, ~alone), np.bincount(strata, sampled & ~alone)
+    return np.where(alone, 1.0, (sizes / np.maximum(found, 1))[strata])
 
 
 def _pool_model(model: Model) -> PoolModel:

@@ -6,7 +6,7 @@ A workspace and the simulator both build a `Pool`, so both run the same statisti
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,10 @@ MATCH, MISMATCH = 1, 0
 UNLABELLED = -1
 UNDECIDED = -2
 """Asked about, but skipped, marked unsure or tied. Such a row is not asked about again."""
+
+_COMPLETE = 0.95
+"""A model that has scored this share of the rows describes them all."""
+_PREFIX_COMPLETE, _SHORTEST_PREFIX = 0.98, 100
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,16 @@ class Batch:
     name, cuts by score and rows by `Pool.numbers`: positions shift when rows arrive."""
 
 
+class Population(NamedTuple):
+    """The rows that one model's figures rest on."""
+
+    rows: Ints
+    weights: Floats
+    """(n,). How many of the file's rows each pool row stands for; 0 outside `rows`."""
+    whole: bool
+    """Whether the rows describe the whole file, rather than a part chosen in an unknown way."""
+
+
 @dataclass(frozen=True, eq=False)
 class Pool:
     """`n` rows in import order: all of them, or for a huge file a uniform subsample together
@@ -62,7 +76,7 @@ class Pool:
     text_ids: Ints
     """Equal for rows with the same question, references and response; counts from 0."""
     features: Floats
-    """(texts, k). Free hints from the texts, such as word overlap. It ends before those texts of
+    """(texts, k). Free features of the texts, such as word overlap. It ends before those texts of
     a huge labelled file that were not read."""
     topics: Floats
     """(texts, t), likewise. Unit vectors, close for texts on the same subject, or zero."""
@@ -81,6 +95,10 @@ class Pool:
     batches: tuple[Batch, ...] = ()
     blend_inputs: Mapping[str, Floats] = field(default_factory=dict)
     """Each (n,), by name: what the blend is fitted on. NaN where a row has no value."""
+    questions: Ints | None = None
+    """The source of `question_ids`. None where only copies of a row share a question."""
+    sample_keys: NDArray[np.uint64] | None = None
+    """Each row's permanent random number: those below any bound are a uniform sample."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -89,6 +107,40 @@ class Pool:
         """The models that labels are spent on: the one named, or else all that have scores."""
         scored = np.flatnonzero(~np.isnan(self.scores).all(axis=0)).tolist()
         return [model for model in scored if self.models[model].name == named] or scored
+
+    def population(self, model: int) -> Population:
+        """A model describes the whole file if it has scored nearly all of it, or a uniform sample.
+
+        Such a sample is the rows with the lowest `sample_keys`, which slow scorers take first.
+        """
+        scored = ~np.isnan(self.scores[:, model])
+        weights = self.weights * scored
+        whole = bool(weights.sum() >= _COMPLETE * self.weights.sum())
+        if not whole and (sampled := self._scored_prefix(scored)).any():
+            # A batch from beyond the sample stands for itself, and the sample for the other rows.
+            alone = np.zeros(len(self), dtype=bool)
+            for rows in (batch.rows for batch in self.batches):
+                if not sampled[rows].all() and scored[rows].mean() >= _COMPLETE:
+                    alone[rows] = scored[rows]
+            sampled &= ~alone
+            each = (self.weights.sum() - alone.sum()) / max(sampled.sum(), 1)
+            weights, whole = alone + each * sampled, True
+        return Population(np.flatnonzero(weights), weights, whole)
+
+    def _scored_prefix(self, scored: Bools) -> Bools:
+        """The scored rows of the longest uniform sample that lacks hardly any score."""
+        found = np.zeros(len(self), dtype=bool)
+        if self.sample_keys is not None:
+            order = np.flatnonzero(self.subsample)[np.argsort(self.sample_keys[self.subsample])]
+            shares = np.cumsum(scored[order]) / np.arange(1, len(order) + 1)
+            length = np.flatnonzero(shares >= _PREFIX_COMPLETE).max(initial=0) + 1
+            found[order[: length if length >= _SHORTEST_PREFIX else 0]] = True
+        return found & scored
+
+    @property
+    def question_ids(self) -> Ints:
+        """Equal for rows that answer the same question; counts from 0."""
+        return self.text_ids if self.questions is None else self.questions
 
     @cached_property
     def read(self) -> Bools:

@@ -91,14 +91,21 @@ class PosteriorSamples:
         posterior = (rate + errors / pool.weights.sum()).clip(0, 1)
         return interval(rate, posterior, self.objective.confidence)
 
-    def curve(self, model: int, rows: Ints) -> Curve:
+    def curve(self, model: int, rows: Ints, weights: Floats | None = None) -> Curve:
+        """The expected curve of `rows`. `weights` (n,) default to the model's population's."""
         pool = self.pool
+        weights = pool.population(model).weights if weights is None else weights
         scores, matching = pool.scores[rows, model], self.label_model.matching[rows]
         distance = pool.models[model].distance
-        return trace(scores, matching, pool.weights[rows], self.objective, distance)
+        return trace(scores, matching, weights[rows], self.objective, distance)
 
     def curve_samples(
-        self, model: int, rows: Ints, curve: Curve, named: list[float]
+        self,
+        model: int,
+        rows: Ints,
+        curve: Curve,
+        named: list[float],
+        weights: Floats | None = None,
     ) -> CurveSamples:
         """Count `rows`, whose curve is `curve`, at an even spread of cuts and those `named`."""
         pool, label_model, objective = self.pool, self.label_model, self.objective
@@ -106,7 +113,8 @@ class PosteriorSamples:
         bins = len(cuts) - 1
         edges = -curve.sign * curve.thresholds[cuts[1:-1]]
         place = np.searchsorted(edges, -pool.scores[rows, model])
-        weights, known = pool.weights[rows], pool.counted[rows]
+        weights = (pool.population(model).weights if weights is None else weights)[rows]
+        known = pool.counted[rows]
         matches = weights * label_model.matching[rows]
 
         imagined = np.zeros((SAMPLES, bins)) + np.bincount(place[known], matches[known], bins)

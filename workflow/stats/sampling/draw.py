@@ -4,10 +4,10 @@ import numpy as np
 
 from ..label_model.model import fit_label_model
 from ..objective import Objective
-from ..pool import Batch, Floats, Ints, Pool
+from ..pool import Batch, Bools, Floats, Ints, Pool
 from ..risk_control.draw import draw_for_target
+from ..sampling_design import pivotal_sample, rate, spread_sample
 from .acquisition import acquisition
-from .design import pivotal_sample, rate, spread_sample
 
 _SHORTLIST = 300
 
@@ -19,13 +19,22 @@ def draw(pool: Pool, objective: Objective, size: int, seed: int) -> Batch:
     on top of `size`.
     """
     rng = np.random.default_rng([seed % 2**64, len(pool.batches)])
-    rows = np.flatnonzero(pool.askable | (~pool.chosen & (pool.labels >= 0)))
-    if not len(rows) or size < 1:
-        return Batch("drawn", rows[:0], np.zeros(0), len(pool))
-    label_model = fit_label_model(pool, steer=True)
+    if size < 1 or not _drawable(pool).any():
+        return Batch("drawn", np.zeros(0, dtype=np.int64), np.zeros(0), len(pool))
     if objective.guaranteed:
-        return draw_for_target(pool, objective, size, rng, label_model.chance)
+        return draw_for_target(pool, objective, size, rng, fit_label_model(pool, steer=True).chance)
+    return _draw_for_thresholds(pool, objective, size, rng)
 
+
+def _drawable(pool: Pool) -> Bools:
+    return pool.askable | (~pool.chosen & (pool.labels >= 0))
+
+
+def _draw_for_thresholds(
+    pool: Pool, objective: Objective, size: int, rng: np.random.Generator
+) -> Batch:
+    label_model = fit_label_model(pool, steer=True)
+    rows = np.flatnonzero(_drawable(pool))
     # One row stands for all those with the same texts, and is worth them all.
     rows = rows[np.unique(pool.text_ids[rows], return_index=True)[1]]
     rows = rows[np.argsort(label_model.chance[rows], kind="stable")]

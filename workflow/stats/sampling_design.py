@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..pool import Floats, Ints
+from .pool import Floats, Ints
 
 _DUST = 1e-9
 
