@@ -21,6 +21,7 @@ def values(result, *names):
 def import_scored(scores, labels, run=cutline):
     path = write_jsonl(Path("rows.jsonl"), scored(scores, labels))
     assert run("import", path, "--score", "m=good", "--label", "human").status == 0
+    assert run("objective", "f1").status == 0
 
 
 def calibrated(*options, run=cutline):
@@ -34,6 +35,8 @@ def test_a_practitioners_run():
         assert done.status == 0, done.err
     labels = article / "exact_match.json"
     assert installed("labels", "import", labels, "--id", "qid", "--label", "ispass").status == 0
+
+    assert installed("objective", "f1").status == 0
 
     result = installed("calibrate", "--json").json
     ada, small = result["models"]["ada-002"], result["models"]["3-small"]

@@ -3,6 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
+from ..workflow.common.wording import digits
+
 if TYPE_CHECKING:
     from ..workflow.stats.calibration.result import Estimate
 
@@ -29,8 +31,8 @@ def interval(estimate: "Estimate | None") -> str:
 
 
 def cut(operator: str, threshold: float | None) -> str:
-    """A threshold for reading. Exports carry every digit."""
-    return NO_FIGURE if threshold is None else f"{operator} {threshold:.5g}"
+    """A threshold with every digit that exports carry, since a rounded one is another cut."""
+    return NO_FIGURE if threshold is None else f"{operator} {digits(threshold)}"
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

@@ -13,7 +13,7 @@ from cutline.workflow.stats.pool import UNDECIDED, UNLABELLED, Batch
 from cutline.workflow.stats.risk_control.certify import best_proven
 from cutline.workflow.stats.sampling.draw import draw
 
-_BY_ROW = ("scores", "texts", "groups", "numbers", "subsample", "weights")
+_BY_ROW = ("scores", "text_ids", "groups", "numbers", "subsample", "weights")
 
 
 class Session:

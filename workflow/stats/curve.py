@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from .metrics import Counts, share
+from .metrics import Counts
 from .objective import Objective, Positive
 from .pool import Floats
 
@@ -31,7 +31,9 @@ class Point:
     precision: float
     recall: float
     f1: float
+    macro_f1: float
     accuracy: float
+    kappa: float
     pass_rate: float
     false_pass_rate: float
     """The share of mismatches that pass."""
@@ -72,6 +74,10 @@ class Curve:
         sign = self.sign
         return bisect_right(self.scores, -sign * threshold, key=lambda score: -sign * score)
 
+    def is_trivial(self, threshold: float) -> bool:
+        """Whether a threshold passes every row or fails every row."""
+        return self.index(threshold) in (0, len(self.scores))
+
     def at(self, threshold: float) -> Point:
         """The figures of any threshold."""
         counts = self.counts.at(self.index(threshold))
@@ -82,7 +88,9 @@ class Curve:
             precision=float(counts.precision()[0]),
             recall=float(counts.recall()[0]),
             f1=float(counts.f()[0]),
-            accuracy=float(share(right + mismatches - wrong, matches + mismatches)),
+            macro_f1=float(counts.macro_f1()[0]),
+            accuracy=float(counts.accuracy()[0]),
+            kappa=float(counts.kappa()[0]),
             pass_rate=float(counts.pass_rate()[0]),
             false_pass_rate=float(counts.false_pass_rate()[0]),
             false_fail_rate=float(counts.false_fail_rate()[0]),

@@ -1,11 +1,11 @@
-"""Every metric, for many cuts and many plausible files at once."""
+"""Classification metrics, vectorised over cuts and over posterior samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .objective import Objective, Positive
-from .pool import Floats, Ints
+from .pool import Bools, Floats, Ints
 
 _STEPS = 48
 
@@ -65,17 +65,43 @@ class Counts:
         weight = 1 / (1 + beta * beta)
         return share(caught, weight * (caught + alarms) + (1 - weight) * positives)
 
+    def macro_f1(self) -> Floats:
+        """The mean of the F1 for matches and the F1 for mismatches."""
+        return (replace(self, positive="match").f() + replace(self, positive="mismatch").f()) / 2
+
+    def accuracy(self) -> Floats:
+        return share(self.matches + self.all_mismatches - self.mismatches, self.rows)
+
+    def kappa(self) -> Floats:
+        """Agreement with the labels beyond chance (Cohen 1960). 0 for a cut that splits nothing."""
+        passed = self.matches + self.mismatches
+        agreement = self.matches * self.all_mismatches - self.mismatches * self.all_matches
+        chance = passed * self.all_mismatches + (self.rows - passed) * self.all_matches
+        return share(2 * agreement, chance)
+
     def cost(self, false_pass: float) -> Floats:
         """For each row, counting a false fail as 1."""
         return share(false_pass * self.mismatches + self.all_matches - self.matches, self.rows)
 
     def merit(self, objective: Objective) -> Floats:
-        """What the objective wants as much of as it can get, a target aside."""
+        """What the objective maximises, subject to its target if it has one."""
+        if objective.kind == "macro-f1":
+            return self.macro_f1()
+        if objective.kind == "false-pass":
+            return 1 - self.false_fail_rate()
         if objective.kind == "f":
             return self.f(objective.value)
         if objective.kind == "cost":
             return -self.cost(objective.value)
         return self.recall() if objective.kind == "precision" else self.precision()
+
+    def meets(self, objective: Objective) -> Bools:
+        """Whether each cut meets the objective's target. All do where it has none."""
+        if objective.kind == "false-pass":
+            return self.false_pass_rate() <= objective.value
+        if objective.guaranteed:
+            return np.asarray(getattr(self, objective.kind)() >= objective.value)
+        return np.ones(self.matches.shape, dtype=bool)
 
     def merit_unit(self, objective: Objective) -> Floats:
         """Divides a loss of merit, so that a cost compares with points of F.
@@ -91,7 +117,7 @@ class Counts:
         """The best cut. Of equally good ones it takes the strictest."""
         merit = self.merit(objective)
         if objective.guaranteed:
-            merit = np.where(getattr(self, objective.kind)() >= objective.value, merit, -1)
+            merit = np.where(self.meets(objective), merit, -1)
         return np.asarray(np.argmax(merit.round(12), axis=-1))
 
     def average_precision(self) -> Floats:

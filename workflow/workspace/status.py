@@ -8,7 +8,7 @@ import numpy as np
 from ...db import batches, labels, rows, scores
 from ...db.store import Store
 from ..labelling.label_studio.queue import unpushed
-from ..stats.objective import Objective
+from ..stats.objective import DEFAULT_OBJECTIVE, Objective
 
 Step = Literal["import", "score", "sample", "push", "pull", "calibrate", "export", "rethink"]
 
@@ -38,7 +38,7 @@ class Status:
     batches: int = 0
     scored: dict[str, int] = field(default_factory=dict)
     """How many rows each model has scored."""
-    objective: str = "f1"
+    objective: str = DEFAULT_OBJECTIVE
     next_step: Step = "import"
 
     @property

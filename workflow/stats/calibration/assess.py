@@ -48,16 +48,16 @@ def assess(
     everything = float(curve.thresholds[-1])
     certificate = None
     if objective.guaranteed:
-        certificate = certify(pool, objective, model, posterior.label_model.chance)
+        certificate = certify(pool, objective.tested, model, posterior.label_model.chance)
         if certificate.cut is not None:
             best = curve.sign * certificate.cut
     named = [best] if pin is None else [best, pin]
     curve_samples = posterior.curve_samples(model, rows, curve, named)
-    verdict, needed = rule(curve_samples, best, objective, supply, certificate)
     certified = certificate is not None and certificate.cut is not None
     found = best if certificate is None or certified else None
     threshold = found if pin is None else pin
     cut = everything if threshold is None else threshold
+    verdict, needed = rule(curve_samples, best, pin, objective, supply, certificate)
 
     def estimate(metric: Metric) -> Estimate:
         if threshold is None or pin is not None or certified:
@@ -81,6 +81,10 @@ def assess(
         pinned=pin is not None,
         guarantee=certificate.promise if certificate and certified and pin is None else None,
         labels_needed=needed,
+        trivial=threshold is not None and curve.is_trivial(threshold),
+        accuracy=estimate(Counts.accuracy),
+        kappa=estimate(Counts.kappa),
+        macro_f1=estimate(Counts.macro_f1),
         precision=estimate(Counts.precision),
         recall=estimate(Counts.recall),
         f1=estimate(Counts.f),

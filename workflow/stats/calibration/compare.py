@@ -20,17 +20,14 @@ class Choice(NamedTuple):
 def compare(pool: Pool, assessments: Mapping[str, Assessment], objective: Objective) -> Choice:
     expense = {model.name: model.expense for model in pool.models}
     merits = {name: found.merit for name, found in assessments.items() if found.merit}
-    usable = {
-        name
-        for name, (result, _) in assessments.items()
-        if name in merits and result.threshold is not None and result.verdict != "no_signal"
-    }
+    results = {name: assessments[name].result for name in merits}
+    usable = {name for name, result in results.items() if result.exportable and not result.trivial}
     ranking = sorted(merits, key=lambda name: (-round(merits[name][0], 12), expense[name]))
     comparisons = []
     for better, worse in combinations(ranking, 2):
         (high, highs), (low, lows) = merits[better], merits[worse]
         gap = interval(high - low, highs - lows, objective.confidence)
-        comparisons.append(Comparison(better, worse, _measure(objective), gap, gap.low > 0))
+        comparisons.append(Comparison(better, worse, objective.measure, gap, gap.low > 0))
 
     best = next((name for name in ranking if name in usable), None)
     if best is None:
@@ -41,20 +38,14 @@ def compare(pool: Pool, assessments: Mapping[str, Assessment], objective: Object
     if not rivals:
         words = f"{best} is the only model with a usable threshold."
     elif not close:
-        words = f"{best} is the best by {_measure(objective)}, and the labels show it clearly."
+        words = f"{best} is the best by {objective.measure}, and the labels show it clearly."
     else:
         words = (
-            f"{best} looks best by {_measure(objective)}, "
+            f"{best} looks best by {objective.measure}, "
             f"but these labels cannot tell it from {' or '.join(close)}"
         )
         words += f"; {min(cheaper, key=expense.__getitem__)} is cheaper to run." if cheaper else "."
     return Choice(best, words, tuple(comparisons))
-
-
-def _measure(objective: Objective) -> str:
-    if objective.kind == "f":
-        return f"F{objective.value:g}"
-    return {"cost": "cost per row", "precision": "recall", "recall": "precision"}[objective.kind]
 
 
 def _why_none(assessments: Mapping[str, Assessment]) -> str:

@@ -7,9 +7,14 @@ from ..curve import Curve, Operator, Point
 from ..objective import Objective
 from ..pool import Floats
 
-Verdict = Literal["ready", "needs_labels", "no_signal", "unreachable"]
+Verdict = Literal["ready", "weak", "needs_labels", "no_signal", "unreachable"]
 
 _IN_MEMORY = {"json": False}
+_NO_THRESHOLD = {
+    "no_signal": "its score tells matches from mismatches hardly better than chance",
+    "unreachable": "no threshold of its score meets the target",
+    "needs_labels": "it has no threshold until there are more labels",
+}
 
 
 @dataclass(frozen=True)
@@ -93,6 +98,15 @@ class ModelResult:
     guarantee: str | None = None
     """Exactly what is promised, once a target is certified."""
     labels_needed: int | None = None
+    trivial: bool = False
+    """Whether `threshold` passes every row or fails every row."""
+    advice: str | None = None
+    """What to try next, for a model that more labels will not make usable. `sentence` ends so."""
+    meaning: str | None = None
+    """What `threshold` asks of a response, in words, for a score that can be put so."""
+    accuracy: Estimate | None = None
+    kappa: Estimate | None = None
+    macro_f1: Estimate | None = None
     precision: Estimate | None = None
     recall: Estimate | None = None
     f1: Estimate | None = None
@@ -113,6 +127,21 @@ class ModelResult:
     audit: Audit | None = None
     groups: dict[str, GroupResult] = field(default_factory=dict)
     curve: Curve | None = field(default=None, metadata=_IN_MEMORY, repr=False)
+
+    @property
+    def exportable(self) -> bool:
+        return self.why_not_exportable is None
+
+    @property
+    def why_not_exportable(self) -> str | None:
+        """Why exports leave this model out, as a clause. A pinned threshold is never left out."""
+        if self.pinned:
+            return None
+        if self.threshold is None or self.verdict == "no_signal":
+            return f"{_NO_THRESHOLD[self.verdict]} ({self.verdict})"
+        if self.trivial:
+            return f"its cut gives every row the same decision ({self.verdict})"
+        return None
 
 
 @dataclass(frozen=True)
@@ -147,8 +176,17 @@ class Calibration:
     """For each pool row, the chance of a match predicted from its scores and texts. It is given
     for labelled rows too, where it shows which labels are surprising."""
 
+    def ranking(self) -> list[str]:
+        """The recommended model, the other exportable ones from best to worst, then the rest."""
+
+        def place(name: str) -> tuple[bool, bool, bool, int]:
+            model, beaten = self.models[name], sum(c.worse == name for c in self.comparisons)
+            return name != self.recommended, not model.exportable, model.point is None, beaten
+
+        return sorted(self.models, key=place)
+
     def to_dict(self) -> dict[str, Any]:
-        """What `cutline calibrate --json` prints."""
+        """The result as plain data, ready for JSON."""
         options = self.objective.to_dict()
         return {**_plain(self), "objective": options.pop("spec"), "options": options}
 

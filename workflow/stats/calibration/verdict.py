@@ -12,6 +12,7 @@ from ..risk_control.certify import Certificate
 from .result import Estimate, ModelResult, Verdict
 
 NO_SIGNAL_AUC = 0.65
+WEAK_KAPPA = 0.4
 _SOME_SIGNAL_AUC = 0.6
 _TOLERANCE = 0.02
 """The loss of F against the best cut that is worth more labels."""
@@ -38,12 +39,17 @@ class Ruling(NamedTuple):
 def rule(
     curve_samples: CurveSamples,
     best: float,
+    pin: float | None,
     objective: Objective,
     supply: Supply,
     certificate: Certificate | None,
 ) -> Ruling:
     auc = curve_samples.future.roc_auc()
+    cut = best if pin is None else pin
+    settled = Ruling("weak" if _is_weak(curve_samples, cut, objective) else "ready")
     if certificate and certificate.cut is not None:
+        if curve_samples.curve.is_trivial(cut):
+            return Ruling("weak")
         return Ruling("ready", certificate.labels_needed if certificate.improvable else None)
     stale = supply.left and supply.unreached > 0.1
     if np.quantile(auc, objective.confidence) < NO_SIGNAL_AUC and not stale:
@@ -53,7 +59,7 @@ def rule(
             return Ruling("unreachable")
         return Ruling("needs_labels", certificate.labels_needed)
     if not supply.left:
-        return Ruling("ready")
+        return settled
 
     # Regret falls about as 1/labels, and the width of an interval as the root of that.
     growth = float(np.quantile(_regret(curve_samples, best, objective), 1 - _RISK)) / _TOLERANCE
@@ -65,8 +71,16 @@ def rule(
     if stale:
         needed = max(needed, _MIN_LABELS)
     if needed <= 0:
-        return Ruling("ready")
+        return settled
     return Ruling("needs_labels", min(10 * math.ceil(needed / 10), supply.left))
+
+
+def _is_weak(curve_samples: CurveSamples, cut: float, objective: Objective) -> bool:
+    if objective.kind != "cost":
+        return curve_samples.curve.at(cut).kappa < WEAK_KAPPA
+    costs = curve_samples.future.cost(objective.value)
+    savings = costs[:, [0, -1]] - costs[:, [curve_samples.column(cut)]]
+    return bool(np.quantile(savings, 1 - objective.confidence, axis=0).min() <= 0)
 
 
 def _regret(curve_samples: CurveSamples, best: float, objective: Objective) -> Floats:
@@ -99,6 +113,8 @@ def sentence(result: ModelResult, objective: Objective, left: int) -> str:
     figures = f"{cut} gives {f1}, and {leak}"
     if result.verdict == "no_signal":
         return f"{_hopeless(result.roc_auc)}: {figures}."
+    if result.verdict == "weak":
+        return f"Weak: {figures}, so try another model."
     if result.pinned:
         return f"Pinned by you, with no guarantee: {figures}."
     if result.verdict == "needs_labels":

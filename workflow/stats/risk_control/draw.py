@@ -22,6 +22,7 @@ def draw_for_target(
     pool: Pool, objective: Objective, size: int, rng: np.random.Generator, chance: Floats
 ) -> Batch:
     """`size` askable rows with distinct texts, and the rows met on the way that need no asking."""
+    objective = objective.tested
     seed = int(rng.integers(1, 2**53))
     studies, plan = alpha_budget.open_studies(pool, objective, pool.served(objective.model), seed)
     outlook = _most_promising([forecast(study, chance) for study in studies])
