@@ -1,12 +1,13 @@
 """Batches, with the probability at which each row was drawn."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Literal
+from itertools import compress
+from typing import Any, cast
 
 from sqlmodel import col, insert, select
 
 from . import settings
-from .records import StoredBatch
+from .records import BatchKind, StoredBatch
 from .store import Store, now
 from .tables import BatchTable, DrawTable
 
@@ -25,7 +26,7 @@ ORDER BY batch_id, position
 
 def add(
     store: Store,
-    kind: Literal["drawn", "random"],
+    kind: BatchKind,
     rows: Sequence[int],
     probabilities: Sequence[float],
     *,
@@ -34,15 +35,17 @@ def add(
     seed: int | None = None,
     plan: Mapping[str, Any] | None = None,
 ) -> None:
-    batch = {"kind": kind, "created_at": now(), "horizon": horizon, "seed": seed}
-    with store.writing() as connection:
-        new = insert(BatchTable).values(**batch, plan=dict(plan or {}))
-        batch_id = connection.scalar(new.returning(col(BatchTable.id)))
+    with store.session(writing=True) as session:
+        batch = BatchTable(
+            kind=kind, created_at=now(), horizon=horizon, seed=seed, plan=dict(plan or {})
+        )
+        session.add(batch)
+        session.flush()
         draws = [
             {"position": position, "row": row, "probability": chance, "asked": row in asked}
             for position, (row, chance) in enumerate(zip(rows, probabilities, strict=True))
         ]
-        connection.execute(insert(DrawTable).values(batch_id=batch_id), draws)
+        session.exec(insert(DrawTable).values(batch_id=batch.id), params=draws)
         settings.touch(store, "batches")
 
 
@@ -50,15 +53,14 @@ def read(store: Store) -> list[StoredBatch]:
     """Every batch, oldest first."""
     columns = select(DrawTable.row, DrawTable.probability, DrawTable.asked)
     batches = []
-    with store.reading() as connection:
-        for b in connection.execute(select(BatchTable).order_by(col(BatchTable.id))).all():
+    with store.session() as session:
+        for b in session.exec(select(BatchTable).order_by(col(BatchTable.id))).all():
             query = columns.where(DrawTable.batch_id == b.id).order_by(col(DrawTable.position))
-            draws = connection.execute(query).all()
-            rows, probabilities, _ = zip(*draws, strict=True)
-            asked = tuple(draw.row for draw in draws if draw.asked)
+            rows, probabilities, flags = zip(*session.exec(query), strict=True)
+            number, kind, asked = cast(int, b.id), cast(BatchKind, b.kind), compress(rows, flags)
             batches.append(
                 StoredBatch(
-                    b.id, b.kind, b.created_at, b.horizon, b.plan, rows, probabilities, asked
+                    number, kind, b.created_at, b.horizon, b.plan, rows, probabilities, (*asked,)
                 )
             )
     return batches

@@ -19,8 +19,8 @@ _AMEND = "UPDATE rows SET question = ?, group_name = ? WHERE number = ?"
 _ANSWERS_AT_ONCE = 2**14
 _ANSWERED = "SELECT DISTINCT row FROM labels WHERE row IN (SELECT value FROM json_each(?))"
 _FIRST_ANSWERS = """
-INSERT INTO labels (row, answer, who, source, at, comment, final)
-SELECT key, value, ?, ?, ?, '', false FROM json_each(?)
+INSERT INTO labels (row, answer, who, source, at, comment, final, guidelines_id)
+SELECT key, value, ?, ?, ?, '', false, (SELECT max(id) FROM guidelines) FROM json_each(?)
 """
 _LONE_DECISIONS = """
 INSERT INTO decisions (row, matches, mismatches, label)

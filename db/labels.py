@@ -1,5 +1,6 @@
 """The history of answers, and the label that each row's answers come to."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
@@ -8,26 +9,35 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlmodel import col, func, select
 
-from . import settings
+from . import guidelines, settings
 from .records import Vote
 from .store import Store, now
 from .tables import DecisionTable, LabelTable
 
 _COLUMNS = ", ".join(Vote._fields)
 
+# Labels of format 0001 name no guidelines, and count for as long as those of the first version.
+_COUNTS = """
+coalesce({0}.guidelines_id, 1) >= (
+    SELECT coalesce(max(id), 1) FROM guidelines WHERE NOT keeps_labels
+)"""
+
 _ADD = f"""
-INSERT INTO labels ({_COLUMNS})
-SELECT ?1, ?2, ?3, ?4, coalesce(nullif(?5, ''), ?9), ?6, ?7, ?8
+INSERT INTO labels ({_COLUMNS}, guidelines_id)
+SELECT ?1, ?2, ?3, ?4, coalesce(nullif(?5, ''), ?9), ?6, ?7, ?8, ?11
 WHERE NOT coalesce((
     SELECT answer = ?2 AND comment = ?7 AND final = ?8 FROM labels
-    WHERE row = ?1 AND who = ?3 AND (source = ?4 OR NOT ?10) ORDER BY id DESC LIMIT 1
+    WHERE row = ?1 AND who = ?3 AND (source = ?4 OR NOT ?10)
+        AND (coalesce(guidelines_id, 1) >= ?12) = (?11 >= ?12)
+    ORDER BY id DESC LIMIT 1
 ), ?2 = 'withdrawn')
 """
 
-_STANDING = """
-answer != 'withdrawn' AND NOT EXISTS (
+_STANDING = f"""
+answer != 'withdrawn' AND {_COUNTS.format("labels")} AND NOT EXISTS (
     SELECT 1 FROM labels AS later
     WHERE later.row = labels.row AND later.who = labels.who AND later.id > labels.id
+        AND {_COUNTS.format("later")}
 )
 """
 
@@ -62,11 +72,18 @@ def add(store: Store, votes: Iterable[Vote], *, reread: bool = False) -> int:
 
     With `reread`, the votes come from a file or a server that repeats itself. Each is then
     compared with what that source last said, so that it does not undo a later correction.
+
+    Each vote is filed under the guidelines in force at its time. One that arrives after those
+    have been retired goes into the history, and does not count.
     """
     with store.writing() as connection:
         last = connection.scalar(select(func.coalesce(func.max(LabelTable.id), 0)))
-        extra = (now(), reread)
-        values = [(*vote, *extra) for vote in votes]
+        starts = [version.created_at for version in guidelines.versions(store)]
+        time, valid = now(), guidelines.oldest_valid(store).id
+        values = [
+            (*vote, time, reread, bisect_right(starts, vote.at) if vote.at else len(starts), valid)
+            for vote in votes
+        ]
         added = connection.exec_driver_sql(_ADD, values).rowcount if values else 0
         if added:
             connection.exec_driver_sql(f"DELETE FROM decisions WHERE {_TOUCHED}", (last,))
@@ -109,6 +126,6 @@ def tally(store: Store) -> tuple[int, int, int]:
     tied = label.is_(None) & (col(DecisionTable.matches) > 0)
     count = func.count().filter
     query = select(count(label.is_(True)), count(label.is_(False)), count(tied))
-    with store.reading() as connection:
-        matches, mismatches, ties = connection.execute(query).one()
+    with store.session() as session:
+        matches, mismatches, ties = session.exec(query).one()
     return matches, mismatches, ties

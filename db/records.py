@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 Answer = Literal["match", "mismatch", "unsure", "skipped", "withdrawn"]
+BatchKind = Literal["drawn", "random"]
 
 
 class Row(NamedTuple):
@@ -48,10 +49,23 @@ class Vote(NamedTuple):
     """A ruling on a dispute, which outranks the majority."""
 
 
+class Guidelines(NamedTuple):
+    """One version of what labellers are asked."""
+
+    id: int
+    """The version's number, from 1."""
+    question: str
+    guidelines: str
+    created_at: str
+    """ISO 8601, in UTC. Blank for the first version."""
+    keeps_labels: bool
+    """Whether the labels given before this version still count."""
+
+
 @dataclass(frozen=True)
 class StoredBatch:
     id: int
-    kind: Literal["drawn", "random"]
+    kind: BatchKind
     created_at: str
     horizon: int
     """How many rows the workspace held."""

@@ -19,14 +19,14 @@ class Revision(NamedTuple):
 
 
 def get(store: Store, name: str, default: Any = None) -> Any:
-    with store.reading() as connection:
-        value = connection.scalar(select(SettingTable.value).where(SettingTable.name == name))
+    with store.session() as session:
+        value = session.scalar(select(SettingTable.value).where(SettingTable.name == name))
     return default if value is None else value
 
 
 def put(store: Store, name: str, value: Any) -> None:
-    with store.writing() as connection:
-        connection.execute(
+    with store.session(writing=True) as session:
+        session.exec(
             insert(SettingTable)
             .values(name=name, value=value)
             .on_conflict_do_update(index_elements=["name"], set_={"value": value})

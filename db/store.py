@@ -1,14 +1,17 @@
 """Opening a workspace file, and transactions on it."""
 
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
+from sqlmodel import Session
 
 from ..errors import InputError
 from . import schema
@@ -23,6 +26,11 @@ _FAILURES = {
     sqlite3.SQLITE_CANTOPEN: "cannot be opened; it may have moved, or its folder be read-only",
     sqlite3.SQLITE_BUSY: "is busy with another command; try again when that has finished",
 }
+_READ_ONLY = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+
+
+class _ReadOnlyError(InputError):
+    """The file, or its folder, cannot be written."""
 
 
 def now() -> str:
@@ -36,19 +44,33 @@ class Store:
     the whole workspace after every commit and can be read in a read-only folder. The price is
     that readers and a committing writer wait for each other: keep transactions short, and
     never hold one across a network call.
+
+    Ordinary queries use `session`. `reading` and `writing` group several of them into one
+    transaction, and give the bare connection to the bulk paths.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
         self._open = threading.local()
-        self._uri, self._mode = path.resolve().as_uri(), "rwc"
+        self._uri = f"{path.resolve().as_uri()}?mode=rw"  # A file that is moved is not made anew.
+        with suppress(OSError):  # Either it exists, or opening it will say what is wrong.
+            path.resolve().touch(mode=0o600, exist_ok=False)  # It will hold the user's texts.
         with self.reading() as connection:
             current = schema.is_current(connection, path)
         if not current:
-            with self.writing() as connection:
-                schema.upgrade(connection)
-        self._mode = "rw"  # A file that is moved is not made anew.
+            try:
+                self._upgrade()
+            except _ReadOnlyError:
+                self._read_upgraded_copy()
+
+    @contextmanager
+    def session(self, *, writing: bool = False) -> Iterator[Session]:
+        """A sqlmodel session within `reading` or `writing`. It is flushed when the block ends."""
+        transaction = self.writing() if writing else self.reading()
+        with transaction as connection, Session(connection) as session:
+            yield session
+            session.flush()
 
     def reading(self) -> AbstractContextManager[Connection]:
         """A consistent view. Inside another transaction of this thread, it joins that one."""
@@ -66,9 +88,20 @@ class Store:
     def close(self) -> None:
         self._engine.dispose()
 
+    def _upgrade(self) -> None:
+        with self.writing() as connection:
+            schema.upgrade(connection)
+
+    def _read_upgraded_copy(self) -> None:
+        """Serve an older workspace that cannot be migrated in place. Writes are still refused."""
+        self._scratch = TemporaryDirectory(prefix="cutline-")  # Removed with this object.
+        copy = shutil.copyfile(self.path, Path(self._scratch.name, "workspace.db")).as_uri()
+        self._uri = f"{copy}?mode=rw"
+        self._upgrade()
+        self._uri = f"{copy}?mode=ro"
+
     def _connect(self, patience: float = _BUSY_SECONDS) -> sqlite3.Connection:
-        address = f"{self._uri}?mode={self._mode}"
-        connection = sqlite3.connect(address, timeout=patience, isolation_level=None, uri=True)
+        connection = sqlite3.connect(self._uri, timeout=patience, isolation_level=None, uri=True)
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA cache_size = -49152")
         return connection
@@ -92,10 +125,12 @@ class Store:
             yield
         except (DBAPIError, sqlite3.Error) as error:
             cause = getattr(error, "orig", error)
-            failure = _FAILURES.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
+            code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
+            failure = _FAILURES.get(code)
             if failure is None:
                 raise
             # After a failed write, SQLite rolls back and frees the space only at the next read.
             with suppress(sqlite3.Error), closing(self._connect(patience=0)) as connection:
                 connection.execute("PRAGMA schema_version")
-            raise InputError(f"{self.path} {failure}.") from error
+            kind = _ReadOnlyError if code in _READ_ONLY else InputError
+            raise kind(f"{self.path} {failure}.") from error

@@ -27,6 +27,8 @@ class FileTable(SQLModel, table=True):
     row_count: int
     name: str
     imported_at: str
+    run: str | None = None
+    """The run that the rows belong to, which is also their group."""
 
 
 class ModelTable(SQLModel, table=True):
@@ -47,6 +49,17 @@ class ScoreBlockTable(SQLModel, table=True):
     block: int = Field(primary_key=True)
     scores: bytes
     """Little-endian doubles for a run of consecutive rows. NaN means no score."""
+
+
+class OutputBlockTable(SQLModel, table=True):
+    """A scorer's further outputs, such as an NLI model's log odds, packed as the scores are."""
+
+    __tablename__ = "output_blocks"
+
+    model_id: int = Field(primary_key=True, foreign_key="models.id")
+    name: str = Field(primary_key=True)
+    block: int = Field(primary_key=True)
+    scores: bytes
 
 
 class VectorTable(SQLModel, table=True):
@@ -80,6 +93,18 @@ class DrawTable(SQLModel, table=True):
     asked: bool
 
 
+class GuidelinesTable(SQLModel, table=True):
+    """Each version of what labellers are asked. See `records.Guidelines`."""
+
+    __tablename__ = "guidelines"
+
+    id: int | None = Field(default=None, primary_key=True)
+    question: str
+    guidelines: str
+    created_at: str
+    keeps_labels: bool
+
+
 class LabelTable(SQLModel, table=True):
     """Every answer ever given. Triggers refuse updates and deletions."""
 
@@ -94,6 +119,8 @@ class LabelTable(SQLModel, table=True):
     seconds: float | None = None
     comment: str
     final: bool
+    guidelines_id: int | None = Field(default=None, foreign_key="guidelines.id")
+    """The version in force when it was given. None for labels stored in format 0001."""
 
 
 class DecisionTable(SQLModel, table=True):

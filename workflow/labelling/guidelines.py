@@ -2,16 +2,18 @@
 
 import re
 from html import escape
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 from xml.etree import ElementTree
 
-from ...db import settings
+from ...db import guidelines as stored
+from ...db import labels
 from ...db.records import Row
 from ...db.store import Store
 from ...errors import InputError
 from .label_studio.annotations import CHOICES, KEY
 
-_SETTING = "wording"
+OldLabels = Literal["keep", "retire"]
+
 _LONGEST = 20_000
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -84,21 +86,52 @@ class Wording(NamedTuple):
         return "".join(f"<p>{escape(line)}</p>" for line in lines)
 
 
+class LabelsExistError(InputError):
+    """The wording would change, and nobody has said whether the earlier labels still hold."""
+
+    def __init__(self, answered: int) -> None:
+        self.answered = answered
+        """How many rows have an answer."""
+        super().__init__(
+            f"{answered:,} row{' was' if answered == 1 else 's were'} labelled under the present "
+            "question and guidelines. Give `old_labels='keep'` if those labels still hold, or "
+            "`old_labels='retire'` to stop counting them and have the drawn rows labelled again."
+        )
+
+
 def read(store: Store) -> Wording:
-    return Wording(**settings.get(store, _SETTING, {}))
+    current = stored.versions(store)[-1]
+    return Wording(current.question, current.guidelines)
 
 
-def write(store: Store, question: str | None = None, guidelines: str | None = None) -> Wording:
-    """None keeps a text, and a blank one restores its default."""
+def write(
+    store: Store,
+    question: str | None = None,
+    guidelines: str | None = None,
+    old_labels: OldLabels | None = None,
+) -> Wording:
+    """Change the wording. None keeps a text, and a blank one restores its default.
+
+    If it changes while rows have answers, `old_labels` must say whether they still count.
+    Retired labels stay in the history, and the drawn rows wait for new ones.
+    """
     given = {"question": question, "guidelines": guidelines}
     for name, text in given.items():
-        if text and (len(text) > _LONGEST or _NOT_TEXT.search(text)):
+        plain = isinstance(text, str) and len(text) <= _LONGEST and not _NOT_TEXT.search(text)
+        if text is not None and not plain:
             raise InputError(f"The {name} must be plain text of at most {_LONGEST:,} characters.")
+    if old_labels not in (None, *get_args(OldLabels)):
+        raise InputError(f"`old_labels=` is 'keep' or 'retire', not {old_labels!r}.")
+    defaults = Wording()._asdict()
+    changes = {name: t.strip() or defaults[name] for name, t in given.items() if t is not None}
     with store.writing():
-        texts = settings.get(store, _SETTING, {})
-        texts |= {name: text.strip() for name, text in given.items() if text is not None}
-        settings.put(store, _SETTING, {name: text for name, text in texts.items() if text})
-        return read(store)
+        before, answered = read(store), len(labels.decisions(store).rows)
+        after = before._replace(**changes)
+        if after != before and answered and old_labels is None:
+            raise LabelsExistError(answered)
+        if after != before:
+            stored.add(store, *after, keeps_labels=old_labels != "retire")
+        return after
 
 
 def task_data(row: Row) -> dict[str, str]:

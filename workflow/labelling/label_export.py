@@ -2,50 +2,48 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...db import labels
-from ..common.tables import table_lines
+from ...db import labels, rows
+from ...db.store import Store
 from ..stats.estimation.weights import label_weights
 from ..stats.pool import Floats, Ints, Pool
-from ..workspace.snapshot import snapshot
-
-if TYPE_CHECKING:
-    from ..workspace import Workspace
 
 _PAGE = 10_000
-_HEADER = ("id", "question", "reference", "response", "group", "label", "weight", "who")
+HEADER = ("id", "question", "reference", "response", "group", "label", "weight", "who")
 
 
-def export_labels(workspace: "Workspace", format: str = "csv") -> Iterator[str]:
-    """Lines of `csv` or `jsonl`: every row that has a match or mismatch label of its own."""
-    return table_lines(format, _HEADER, _records(workspace))
+class LabelledRows(NamedTuple):
+    """The rows that have a match or mismatch label of their own."""
+
+    numbers: Ints
+    labels: Ints
+    weights: Floats
 
 
-def _records(workspace: "Workspace") -> Iterator[tuple[Any, ...]]:
-    numbers, matches, weights = snapshot(workspace, lambda: _labelled(workspace))
-    for start in range(0, len(numbers), _PAGE):
-        page, *own = (each[start : start + _PAGE].tolist() for each in (numbers, matches, weights))
-        people = defaultdict(list)
-        for vote in labels.between(workspace.store, page[0], page[-1]):
-            if vote.answer in ("match", "mismatch"):
-                people[vote.row].append(vote.who)
-        for row, match, weight in zip(workspace.rows(page), *own, strict=True):
-            texts = row.id, row.question, row.references, row.response, row.group
-            label = "match" if match else "mismatch"
-            yield *texts, label, round(weight, 6), ", ".join(people[row.number])
-
-
-def _labelled(workspace: "Workspace") -> tuple[Ints, Ints, Floats]:
-    """The numbers, labels and weights of the rows that have a label of their own."""
-    pool, decisions = workspace.pool(), labels.decisions(workspace.store)
-    # A label that came between the two reads is not in the pool, and makes the snapshot repeat.
+def labelled_rows(store: Store, pool: Pool) -> LabelledRows:
+    decisions = labels.decisions(store)
+    # A label newer than the pool is left out. The caller's snapshot then repeats.
     decided = (decisions.labels >= 0) & np.isin(decisions.rows, pool.numbers)
     numbers = decisions.rows[decided]
     weights = _own_weights(pool, np.searchsorted(pool.numbers, numbers))
-    return numbers, decisions.labels[decided], weights
+    return LabelledRows(numbers, decisions.labels[decided], weights)
+
+
+def records(store: Store, labelled: LabelledRows) -> Iterator[tuple[Any, ...]]:
+    """The values of `HEADER` for each row, read a page at a time."""
+    for start in range(0, len(labelled.numbers), _PAGE):
+        page, *own = (each[start : start + _PAGE].tolist() for each in labelled)
+        people = defaultdict(list)
+        for vote in labels.between(store, page[0], page[-1]):
+            if vote.answer in ("match", "mismatch"):
+                people[vote.row].append(vote.who)
+        for row, match, weight in zip(rows.stream(store, page), *own, strict=True):
+            texts = row.id, row.question, row.references, row.response, row.group
+            label = "match" if match else "mismatch"
+            yield *texts, label, round(weight, 6), ", ".join(people[row.number])
 
 
 def _own_weights(pool: Pool, own: Ints) -> Floats:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ...db import labels
 from ..labelling import votes
 from .base import File, WorkspaceBase
+from .snapshot import snapshot
 
 if TYPE_CHECKING:
     from ..importing.import_result import LabelsImported
@@ -40,6 +41,8 @@ class Labels(WorkspaceBase):
 
     def export_labels(self, format: str = "csv") -> Iterable[str]:
         """The labelled rows with their texts and weights, as pieces of text to write out."""
-        from ..labelling.label_export import export_labels
+        from ..common.tables import table_lines
+        from ..labelling.label_export import HEADER, labelled_rows, records
 
-        return export_labels(self, format)
+        labelled = snapshot(self, lambda: labelled_rows(self.store, self.pool()))
+        return table_lines(format, HEADER, records(self.store, labelled))
