@@ -64,7 +64,7 @@ async def test_an_outdated_result_is_marked_and_cannot_be_exported(workspace, la
         await user.sees("calibrating…")
         await user.pilot.press("w", "c")
         assert user.app.screen is user.main and not user.app.clipboard
-        assert user.main.query_one("ExportPane .finding").styles.opacity < 1
+        assert user.main.query_one("ExportPane .result").styles.opacity < 1
         gate.set()
         await user.sees('"threshold": 0.777')
         await user.press("1")

@@ -95,6 +95,6 @@ async def opened(path="cutline.db", size=SMALL, *, notifications=False):
     app = CutlineApp(Path(path))
     async with app.run_test(size=size, notifications=notifications) as pilot:
         user, session = User(pilot), app.main.session
-        await user.until(lambda: not session.stale or session.problem)
+        await user.until(lambda: not session.stale or session.error)
         await user.settle()
         yield user

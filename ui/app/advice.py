@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..text import count
 
 if TYPE_CHECKING:
-    from .state import Standing
+    from .state import WorkspaceState
 
 
 class Advice(NamedTuple):
@@ -18,8 +18,8 @@ class Advice(NamedTuple):
 _ALONE = "To label them here instead, press 5."
 
 
-def advise(standing: "Standing", calibrating: bool, batch_size: int) -> Advice:
-    status = standing.status
+def advise(state: "WorkspaceState", calibrating: bool, batch_size: int) -> Advice:
+    status = state.status
     step, waiting = status.next_step, count(status.waiting, "row")
     if step == "import":
         return Advice("data.import_rows", "Choose a file", "")
@@ -28,7 +28,7 @@ def advise(standing: "Standing", calibrating: bool, batch_size: int) -> Advice:
     if step == "calibrate" and calibrating:
         return Advice(None, "Calibrating…", "The next step depends on what the labels show.")
     # Asked before the first batch is drawn for it, and at the latest before the export.
-    if not standing.objective_chosen and (step == "export" or not status.batches):
+    if not state.objective_chosen and (step == "export" or not status.batches):
         reason = "Passing a wrong answer, or failing a right one? The thresholds depend on it."
         return Advice("data.set_objective", "Say which mistake costs more", reason)
     if step == "export":
@@ -38,7 +38,7 @@ def advise(standing: "Standing", calibrating: bool, batch_size: int) -> Advice:
         return Advice("data.score", "Try another model", reason)
     if step == "push":
         return Advice("studio.send", f"Send {waiting} to Label Studio", _ALONE)
-    if step == "pull" and standing.studio == "stopped":
+    if step == "pull" and state.studio == "stopped":
         return Advice("studio.send", "Start Label Studio again", f"It holds {waiting}. {_ALONE}")
     if step == "pull":
         reason = f"Labels arrive by themselves. {_ALONE}"

@@ -69,8 +69,8 @@ def run(path: Path) -> None:
     gc.set_threshold(2000, 10, 50)
     app = CutlineApp(path)
     app.run()
-    standing = app.main.session.standing
-    if standing and standing.studio == "running":
+    state = app.main.session.state
+    if state and state.studio == "running":
         print("Label Studio is still running. `cutline studio stop` stops it.", file=sys.stderr)
     if budget := app.main.sync.budget:
         resume = f"cutline -w {shlex.quote(str(path))} pull --watch --auto --budget {budget}"

@@ -16,6 +16,7 @@ from textual.dom import DOMNode
 from textual.message import Message
 
 from ...errors import CutlineError
+from .terms import for_app
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ class Failed(Message):
 
 def explain(error: Exception) -> str:
     if isinstance(error, CutlineError):
-        return str(error)
+        return for_app(str(error))
     return f"Cutline did not expect this {type(error).__name__}: {error}"
 
 
@@ -49,7 +50,7 @@ async def in_thread(work: Callable[[], T]) -> T:
     return await asyncio.wrap_future(future)
 
 
-class Lane:
+class WorkQueue:
     """Does one piece of work at a time for a widget, and hands each result back to it.
 
     While it is busy only the newest request waits, so a held key never builds a backlog.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from textual.binding import Binding
 
 if TYPE_CHECKING:
-    from .state import Standing
+    from .state import WorkspaceState
 
 TABS = {
     "overview": "Overview",
@@ -18,24 +18,24 @@ TABS = {
 }
 
 
-def _always(standing: "Standing") -> bool:
+def _always(state: "WorkspaceState") -> bool:
     return True
 
 
-def _has_rows(standing: "Standing") -> bool:
-    return standing.status.rows > 0
+def _has_rows(state: "WorkspaceState") -> bool:
+    return state.status.rows > 0
 
 
-def _has_scores(standing: "Standing") -> bool:
-    return any(standing.status.scored.values())
+def _has_scores(state: "WorkspaceState") -> bool:
+    return any(state.status.scored.values())
 
 
-def _has_pushed(standing: "Standing") -> bool:
-    return standing.team.stream is not None
+def _has_pushed(state: "WorkspaceState") -> bool:
+    return state.team.stream is not None
 
 
-def _has_studio(standing: "Standing") -> bool:
-    return standing.studio in ("running", "own")
+def _has_studio(state: "WorkspaceState") -> bool:
+    return state.studio in ("running", "own")
 
 
 class Command(NamedTuple):
@@ -44,7 +44,7 @@ class Command(NamedTuple):
     title: str
     help: str
     key: str | None = None
-    possible: Callable[["Standing"], bool] = _always
+    possible: Callable[["WorkspaceState"], bool] = _always
 
     def binding(self, label: str | None = None, key: str | None = None) -> Binding:
         """Shown in the footer if it has a `label`."""
@@ -87,12 +87,12 @@ COMMANDS = {command.step: command for command in [
     Command("studio.invite", "Invite a labeller", "A sign-up link for Label Studio",
             possible=_has_studio),
     Command("studio.start", "Start Label Studio", "The local server",
-            possible=lambda standing: standing.studio == "stopped"),
+            possible=lambda state: state.studio == "stopped"),
     Command("studio.stop", "Stop Label Studio", "Its labels are kept",
-            possible=lambda standing: standing.studio in ("running", "starting")),
+            possible=lambda state: state.studio in ("running", "starting")),
     Command("files.report", "Write the report", "One page for whoever approves",
             possible=_has_scores),
     Command("files.labels", "Export the labels", "With texts and weights, as CSV",
-            possible=lambda standing: standing.status.labels > 0),
+            possible=lambda state: state.status.labels > 0),
 ]}
 # fmt: on

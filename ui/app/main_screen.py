@@ -17,9 +17,9 @@ from textual.widgets import Footer, Static, Tab, Tabs
 from .commands import COMMANDS, TABS
 from .dialogs.base import Notice
 from .dialogs.help import HelpDialog
+from .jobs import Jobs
 from .session import Session
 from .syncing import Sync
-from .widgets.jobs import Jobs
 from .widgets.pane import Pane
 from .widgets.status_line import StatusLine
 from .wording import muted, words
@@ -55,7 +55,7 @@ class MainScreen(Screen[None]):
     def steps(self) -> "Steps":
         from .steps.all import Steps
 
-        return Steps(self)
+        return Steps(self.sync)
 
     def compose(self) -> ComposeResult:
         tabs = Tabs(
@@ -83,7 +83,7 @@ class MainScreen(Screen[None]):
         """Panes are imported and built when they are first wanted."""
         async with self._building:
             if name not in self._panes:
-                self._panes[name] = import_module(f".panes.{name}", __package__).PANE(self)
+                self._panes[name] = import_module(f".panes.{name}", __package__).PANE(self.sync)
                 await self.query_one("#panes").mount(self._panes[name])
         if self.pane is not self._panes[name]:
             if self.pane:
@@ -93,7 +93,7 @@ class MainScreen(Screen[None]):
 
     @on(Session.Changed)
     def _changed(self) -> None:
-        if self.session.standing:
+        if self.session.state:
             self.sync.start()
         self.query_one(StatusLine).show()
         if self.pane:
@@ -113,7 +113,8 @@ class MainScreen(Screen[None]):
         """The footer's keys do nothing while a dialog is open."""
         self.query(Footer).set(visible=self.app.screen is self)
 
-    def refresh_footer(self) -> None:
+    @on(Pane.Updated)
+    def _refresh_footer(self) -> None:
         """Building the footer is slow, so it waits for a change in the keys that work."""
         keys = [(name, active.enabled) for name, active in self.active_bindings.items()]
         if keys != self._keys:
@@ -123,8 +124,8 @@ class MainScreen(Screen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action != "step":
             return True
-        standing = self.session.standing
-        return bool(standing and COMMANDS[str(parameters[0])].possible(standing))
+        state = self.session.state
+        return bool(state and COMMANDS[str(parameters[0])].possible(state))
 
     def action_step(self, step: str) -> None:
         if self.check_action("step", (step,)):

@@ -29,9 +29,9 @@ class Offer(NamedTuple):
 
 
 def offers(main: "MainScreen") -> Iterator[Offer]:
-    standing = main.session.standing
+    state = main.session.state
     for step, title, about, shortcut, possible in COMMANDS.values():
-        if standing and possible(standing):
+        if state and possible(state):
             yield Offer(title, about, shortcut, partial(main.action_step, step))
     for number, (name, title) in enumerate(TABS.items(), 1):
         yield Offer(f"Go to {title}", "", str(number), partial(main.action_open, name))

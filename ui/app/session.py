@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, TypeVar
 from textual.message import Message
 from textual.widget import Widget
 
-from .background import Lane
-from .widgets.jobs import Jobs
+from .background import WorkQueue
+from .jobs import Jobs
 
 if TYPE_CHECKING:
     from ...workflow.stats.calibration.result import Calibration
     from ...workflow.workspace import Workspace
-    from .state import Findings, Standing
+    from .state import Analysis, WorkspaceState
 
 T = TypeVar("T")
 
@@ -37,40 +37,40 @@ class Session(Widget):
         super().__init__()
         self.display = False
         self.path = path
-        self._jobs = jobs
-        self.standing: Standing | None = None
-        self.findings: Findings | None = None
-        self.problem: str | None = None
+        self.jobs = jobs
+        self.state: WorkspaceState | None = None
+        self.analysis: Analysis | None = None
+        self.error: str | None = None
         """Why the workspace cannot be read, while it cannot."""
         self.chosen_model: str | None = None
         self.moved_cuts: dict[str, float] = {}
         """Cuts that the user is trying out. They are stored only when pinned."""
         self.audited: float | None = None
         """The threshold in use today, once the user has named it."""
-        self._reading, self._calibrating = Lane(self), Lane(self)
-        self.writing = Lane(self, keep_all=True)
+        self._reading, self._calibrating = WorkQueue(self), WorkQueue(self)
+        self.writing = WorkQueue(self, keep_all=True)
 
     @property
     def result(self) -> "Calibration | None":
-        return self.findings.result if self.findings else None
+        return self.analysis.result if self.analysis else None
 
     @property
-    def headlines(self) -> "Calibration | None":
-        """The result, or until the first one is in, what the workspace has stored of it."""
-        return self.standing.headlines if self.standing and not self.findings else self.result
+    def summary(self) -> "Calibration | None":
+        """The result or, until the first one is in, its stored summary."""
+        return self.state.stored_summary if self.state and not self.analysis else self.result
 
     @property
     def stale(self) -> bool:
-        """Whether the workspace has changed since the findings were made."""
-        return not (self.findings and self.standing) or self.findings.inputs != self.standing.inputs
+        """Whether the workspace has changed since it was last analysed."""
+        return not (self.analysis and self.state) or self.analysis.inputs != self.state.inputs
 
     @property
     def model(self) -> str | None:
         """The model that the user is looking at, which at first is the recommended one."""
-        if not (result := self.headlines):
+        if not (result := self.summary):
             return None
-        wishes = self.chosen_model, result.recommended, *result.models
-        return next((name for name in wishes if name in result.models), None)
+        candidates = self.chosen_model, result.recommended, *result.models
+        return next((name for name in candidates if name in result.models), None)
 
     @property
     def cut(self) -> float | None:
@@ -86,7 +86,7 @@ class Session(Widget):
         self.set_interval(_WATCH_SECONDS, self._watch_file)
 
     def reload(self) -> None:
-        self._reading.run(self._read, self._have_standing, self._have_problem)
+        self._reading.run(self._read, self._have_state, self._have_error)
 
     def change(
         self,
@@ -106,36 +106,36 @@ class Session(Widget):
         if not self._reading.busy:
             self.reload()
 
-    def _read(self) -> "Standing":
+    def _read(self) -> "WorkspaceState":
         from ...workflow.workspace import Workspace
-        from .state import read_standing
+        from .state import read_state
 
         if not hasattr(self, "workspace"):
             self.workspace = Workspace(self.path)
-        return read_standing(self.workspace, self.standing)
+        return read_state(self.workspace, self.state)
 
-    def _have_standing(self, standing: "Standing") -> None:
-        if standing is not self.standing or self.problem:
-            self.standing, self.problem = standing, None
+    def _have_state(self, state: "WorkspaceState") -> None:
+        if state is not self.state or self.error:
+            self.state, self.error = state, None
             self.post_message(self.Changed())
-        if self.stale and not (self._calibrating.busy or self._jobs.rewriting):
-            self._calibrating.run(self._find, self._have_findings, self._have_problem)
+        if self.stale and not (self._calibrating.busy or self.jobs.rewriting):
+            self._calibrating.run(self._analyse, self._have_analysis, self._have_error)
 
-    def _find(self) -> "Findings":
-        from .state import read_findings
+    def _analyse(self) -> "Analysis":
+        from .state import analyse
 
         import_module(".steps.all", __package__)  # Here, where it holds up no key press.
-        findings = read_findings(self.workspace)
-        if self.findings is None:
+        analysis = analyse(self.workspace)
+        if self.analysis is None:
             gc.freeze()  # Searching the imported libraries for garbage would stall the screen.
-        return findings
+        return analysis
 
-    def _have_findings(self, findings: "Findings") -> None:
-        self.findings = findings
+    def _have_analysis(self, analysis: "Analysis") -> None:
+        self.analysis = analysis
         self.post_message(self.Changed())
         self.reload()
 
-    def _have_problem(self, problem: str) -> None:
-        if problem != self.problem:
-            self.problem = problem
+    def _have_error(self, error: str) -> None:
+        if error != self.error:
+            self.error = error
             self.post_message(self.Changed())

@@ -15,8 +15,8 @@ from .background import explain
 
 
 @dataclass(frozen=True)
-class Standing:
-    """All that is quick to read."""
+class WorkspaceState:
+    """Counts and settings, which are quick to read."""
 
     inputs: str
     written: int
@@ -30,7 +30,7 @@ class Standing:
     wording: guidelines.Wording
     overlap: float
     """The share of rows that the last push gave to two people."""
-    headlines: Calibration | None
+    stored_summary: Calibration | None
     """The stored calibration, if it is current. It lacks curves, tables and groups."""
 
     @property
@@ -40,17 +40,17 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Findings:
-    """All that takes a calibration. It is current while `inputs` are the workspace's."""
+class Analysis:
+    """The calibration and the row browser. Current while `inputs` equals the workspace's."""
 
     inputs: str
     browser: Browser
     result: Calibration | None = None
-    problem: str | None = None
+    error: str | None = None
     """Why calibration failed, if it did."""
 
 
-def read_standing(workspace: Workspace, known: Standing | None) -> Standing:
+def read_state(workspace: Workspace, known: WorkspaceState | None) -> WorkspaceState:
     """Gives `known` back, at next to no cost, unless something has changed."""
     store, studio = workspace.store, _studio()
     try:
@@ -62,7 +62,7 @@ def read_standing(workspace: Workspace, known: Standing | None) -> Standing:
         if known and now == (known.inputs, known.written, known.studio):
             return known
         objective, stored = workspace.objective, workspace.stored_result()
-        return Standing(
+        return WorkspaceState(
             *now,
             status=workspace.status(),
             objective=objective,
@@ -70,20 +70,19 @@ def read_standing(workspace: Workspace, known: Standing | None) -> Standing:
             team=team.progress(store),
             wording=guidelines.read(store),
             overlap=queue.load(store).overlap,
-            headlines=_headlines(stored, objective) if stored else None,
+            stored_summary=_summary(stored, objective) if stored else None,
         )
 
 
-def read_findings(workspace: Workspace) -> Findings:
-    with workspace.store.reading():
-        inputs, browser = workspace.inputs(), Browser(workspace.store)
+def analyse(workspace: Workspace) -> Analysis:
+    inputs, browser = workspace.inputs(), Browser(workspace.store)
     try:
         result = workspace.calibrate() if browser.scores else None
     except Exception as error:  # The rows can still be browsed and labelled.
-        return Findings(inputs, browser, problem=explain(error))
+        return Analysis(inputs, browser, error=explain(error))
     if result and not result.models.keys() <= browser.scores.keys():
-        return read_findings(workspace)  # A model arrived between the two reads.
-    return Findings(inputs, browser, result)
+        return analyse(workspace)  # A model arrived between the two reads.
+    return Analysis(inputs, browser, result)
 
 
 def _studio() -> str:
@@ -93,7 +92,7 @@ def _studio() -> str:
         return "own"
 
 
-def _headlines(stored: dict[str, Any], objective: Objective) -> Calibration:
+def _summary(stored: dict[str, Any], objective: Objective) -> Calibration:
     def simple(fields: dict[str, Any]) -> dict[str, Any]:
         """The fields that are single values or estimates."""
         return {

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from textual.widget import Widget
 
 from ..text import printable
-from .background import Lane
+from .background import WorkQueue
 from .session import Session
+from .terms import for_app
 
 if TYPE_CHECKING:
     from ...workflow.labelling.autopilot import Step
@@ -22,9 +23,9 @@ class Sync(Widget):
         self.budget: int | None = None
         self.chosen_overlap: float | None = None
         self.batch_size = 25
-        self.trouble: str | None = None
+        self.error: str | None = None
         """Why the last try failed, if it did."""
-        self._lane = Lane(self)
+        self._work = WorkQueue(self)
         self._started = False
 
     @property
@@ -32,7 +33,7 @@ class Sync(Widget):
         """The share of rows that goes to two people: the user's choice, or the last push's."""
         if self.chosen_overlap is not None:
             return self.chosen_overlap
-        return self.session.standing.overlap if self.session.standing else 0.0
+        return self.session.state.overlap if self.session.state else 0.0
 
     def start(self) -> None:
         from ...workflow.labelling.autopilot import INTERVAL
@@ -42,7 +43,7 @@ class Sync(Widget):
             self.set_interval(INTERVAL, self._tick)
             self._tick()
 
-    def steer(self, budget: int | None) -> None:
+    def set_budget(self, budget: int | None) -> None:
         """Turn the autopilot on, or with None off."""
         self.budget = budget
         self.post_message(Session.Changed())
@@ -51,31 +52,34 @@ class Sync(Widget):
     def sync(self) -> None:
         from ...workflow.labelling.autopilot import step
 
-        self._lane.run(
+        self._work.run(
             lambda: step(self.session.workspace, self.budget, self.overlap, self.batch_size),
             self._stepped,
-            self._troubled,
+            self._set_error,
         )
 
     def _tick(self) -> None:
-        standing = self.session.standing
-        if standing is None or self._lane.busy:
+        state = self.session.state
+        if state is None or self._work.busy:
             return
-        if self.budget or standing.syncable:
+        if self.budget or state.syncable:
             self.sync()
         else:
-            self._troubled(None)
+            self._set_error(None)
 
     def _stepped(self, step: "Step") -> None:
         if step.finished and self.budget:
             self.notify(
-                printable(step.sentence), title="Autopilot stopped", timeout=30, markup=False
+                printable(for_app(step.sentence)),
+                title="Autopilot stopped",
+                timeout=30,
+                markup=False,
             )
-            self.steer(None)
-        self._troubled(step.sentence if step.outcome == "offline" else None)
+            self.set_budget(None)
+        self._set_error(for_app(step.sentence) if step.outcome == "offline" else None)
         self.session.reload()
 
-    def _troubled(self, trouble: str | None) -> None:
-        if trouble != self.trouble:
-            self.trouble = trouble
+    def _set_error(self, error: str | None) -> None:
+        if error != self.error:
+            self.error = error
             self.post_message(Session.Changed())

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from ..text import printable
+from .terms import for_app
 from .themes import model_colour
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ _LONGEST_LINE = 300
 _VERDICTS = {
     "ready": ("ready", "bold $success"),
     "needs_labels": ("needs labels", "$warning"),
+    "weak": ("weak", "bold $error"),
     "no_signal": ("no signal", "$error"),
     "unreachable": ("unreachable", "$error"),
 }
@@ -28,6 +30,11 @@ def plain(text: Words, style: str = "") -> Content:
     """Tabs become spaces here, since Textual wraps first and would cut off the line's end."""
     content = text if isinstance(text, Content) else Content(printable(text).expandtabs(4))
     return content.stylize_before(style) if style else content
+
+
+def sentence(text: str | None, style: str = "") -> Content:
+    """One of the workflow's messages, with the app's names for what it tells the user to do."""
+    return plain(for_app(text or ""), style)
 
 
 def line(text: str, style: str = "") -> Content:
@@ -96,7 +103,7 @@ def answer(name: str) -> Content:
 
 
 def label(value: int) -> Content:
-    """A row's label, given as in `workflow.pool`."""
+    """A row's label, given as in a `Pool`."""
     return answer({1: "match", 0: "mismatch", -2: "undecided"}.get(value, ""))
 
 

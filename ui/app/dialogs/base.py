@@ -13,7 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select, Static
 
 from ....errors import InputError
-from ..background import Failed
+from ..background import Failed, explain
 from ..wording import Words, line, plain
 
 T = TypeVar("T")
@@ -49,23 +49,23 @@ class Dialog(ModalScreen[T | None], Generic[T]):
             with VerticalGroup(id="fields"):
                 yield from self.fields()
             with VerticalGroup(id="ending"):
-                yield Static(id="objection")
+                yield Static(id="error")
                 with HorizontalGroup(id="buttons"):
                     yield Button(self._accept, "primary", id="accept", compact=True)
                     if self._cancel:
                         yield Button(self._cancel, id="cancel", compact=True)
 
-    def object(self, reason: str = "") -> None:
-        objection = self.query_one("#objection", Static)
-        objection.update(plain(reason))
-        objection.display = bool(reason)
+    def show_error(self, reason: str = "") -> None:
+        error = self.query_one("#error", Static)
+        error.update(plain(reason))
+        error.display = bool(reason)
 
     def action_scroll_fields(self, lines: int) -> None:
         self.query_one("#dialog").scroll_relative(y=lines)
 
     def on_failed(self, message: Failed) -> None:
         message.stop()
-        self.object(message.reason)
+        self.show_error(message.reason)
 
     @on(Input.Submitted)
     @on(Button.Pressed, "#accept")
@@ -73,7 +73,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         try:
             answer = self.answer()
         except InputError as error:
-            self.object(str(error))
+            self.show_error(explain(error))
         else:
             self.close(answer)
 

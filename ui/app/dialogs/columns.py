@@ -6,13 +6,14 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Grid
-from textual.widgets import Checkbox, Select, Static
+from textual.widgets import Select, Static
 
 from ....errors import InputError
 from ....workflow.importing.columns import Columns
 from ....workflow.importing.source import Preview, preview
-from ..background import Lane
+from ..background import WorkQueue
 from ..widgets.table import Column, Table
+from ..widgets.ticks import TickBox
 from ..wording import muted, plain
 from .base import Dialog, choice, field
 
@@ -47,7 +48,7 @@ class _PreviewDialog(Dialog[T]):
         yield Static(muted("Reading the file…"), id="about", classes="explanation")
 
     def on_mount(self) -> None:
-        Lane(self).run(lambda: preview(self._path), self._offer, self._refuse)
+        WorkQueue(self).run(lambda: preview(self._path), self._offer, self._refuse)
 
     def _refuse(self, reason: str) -> None:
         self.query_one("#about", Static).update(plain(reason, "$error"))
@@ -86,7 +87,7 @@ class _PreviewDialog(Dialog[T]):
             [Column(title, share=int(title not in _BRIEF), limit=10) for title, _ in shown],
             [[record.get(name, "") for _, name in shown] for record in self._preview.records],
         )
-        self.object()
+        self.show_error()
 
 
 class ColumnsDialog(_PreviewDialog[Columns]):
@@ -133,12 +134,12 @@ class LabelColumnsDialog(_PreviewDialog[LabelColumns]):
     UNCHOSEN = "(automatic)"
 
     def extras(self, found: Preview) -> ComposeResult:
-        yield Checkbox("These rows were picked uniformly at random", compact=True)
+        yield TickBox("These rows were picked uniformly at random")
 
     def answer(self) -> LabelColumns:
         roles = self.chosen()
         return LabelColumns(
-            roles["id"] or None, roles["label"] or None, self.query_one(Checkbox).value
+            roles["id"] or None, roles["label"] or None, self.query_one(TickBox).value
         )
 
 

@@ -11,7 +11,7 @@ from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from ....errors import InputError
-from ..background import Lane
+from ..background import WorkQueue
 from ..wording import line
 from .base import Dialog
 
@@ -26,7 +26,7 @@ class FileDialog(Dialog[Path]):
 
     def __init__(self, title: str) -> None:
         super().__init__(title, "Open")
-        self._lane = Lane(self)
+        self._work = WorkQueue(self)
         self._listed = ""
 
     def fields(self) -> ComposeResult:
@@ -61,8 +61,8 @@ class FileDialog(Dialog[Path]):
             )
             files.highlighted = 0 if paths else None
 
-        self.object()
-        self._lane.run(lambda: _completions(typed), listed)
+        self.show_error()
+        self._work.run(lambda: _completions(typed), listed)
 
     def action_point(self, direction: int) -> None:
         files = self.query_one(OptionList)

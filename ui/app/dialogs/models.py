@@ -13,8 +13,9 @@ from ....errors import InputError
 from ....workflow.scorers.catalogue import CATALOGUE, Known
 from ....workflow.scoring.planning import ScoringPlan
 from ....workflow.workspace import Workspace
-from ..background import Lane
-from ..wording import lines, muted, plain, words
+from ..background import WorkQueue
+from ..widgets.ticks import TickList
+from ..wording import lines, muted, plain, sentence, words
 from .base import Dialog, field
 
 
@@ -27,14 +28,14 @@ class ModelsDialog(Dialog[list[str]]):
     def __init__(self, workspace: Workspace, scored: Collection[str]) -> None:
         super().__init__("Models", "Score")
         self._workspace, self._scored = workspace, scored
-        self._lane = Lane(self)
+        self._work = WorkQueue(self)
 
     def fields(self) -> ComposeResult:
         yield Static(
             "Space ticks a model, and Enter goes on. One set of labels serves all.",
             classes="explanation",
         )
-        yield SelectionList[str](*((self._title(k), k.spec) for k in CATALOGUE), compact=True)
+        yield TickList(*((self._title(k), k.spec) for k in CATALOGUE), compact=True)
         yield Static(id="about", classes="explanation")
         yield field(
             "Others", Input(placeholder="st:ORG/NAME  openai:NAME  azure:NAME", compact=True)
@@ -52,7 +53,7 @@ class ModelsDialog(Dialog[list[str]]):
         self.query_one("#about", Static).update(muted(known.about[0].upper() + known.about[1:]))
 
     def on_mount(self) -> None:
-        self._lane.run(self._workspace.plan_scoring, self._suggest)
+        self._work.run(self._workspace.plan_scoring, self._suggest)
 
     def _suggest(self, plan: ScoringPlan) -> None:
         listed, others = self.query_one(SelectionList), self.query_one(Input)
@@ -78,10 +79,10 @@ class ModelsDialog(Dialog[list[str]]):
             if picked == self._picked():
                 cost.update(text)
 
-        self.object()
+        self.show_error()
         cost.update(muted("Working out the cost…" if picked else "No model is picked."))
         if picked:
-            self._lane.run(
+            self._work.run(
                 lambda: self._workspace.plan_scoring(*picked),
                 lambda plan: show(price(plan)),
                 lambda reason: show(plain(reason, "$error")),
@@ -101,6 +102,6 @@ class ModelsDialog(Dialog[list[str]]):
 
 
 def price(plan: ScoringPlan) -> Content:
-    offers = [plain(part.sentence, "$warning") for part in plan.models if part.paid]
+    offers = [sentence(part.sentence, "$warning") for part in plan.models if part.paid]
     free = plain("Free, and no text leaves this machine.", "$success")
-    return lines(*(offers or [free]), *map(muted, plan.notes))
+    return lines(*(offers or [free]), *(sentence(note, "$muted") for note in plan.notes))

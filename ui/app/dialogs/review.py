@@ -11,7 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
 from ....db.records import Row, Vote
-from ..background import Lane
+from ..background import WorkQueue
 from ..session import Session
 from ..widgets.texts import RowTexts
 from ..wording import answer, dotted, line, muted, plain, words
@@ -32,7 +32,7 @@ class ReviewDialog(ModalScreen[None]):
         super().__init__()
         self._session, self._rows = session, list(rows)
         self._votes: list[Vote] = []
-        self._lane = Lane(self)
+        self._work = WorkQueue(self)
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog"):
@@ -63,7 +63,7 @@ class ReviewDialog(ModalScreen[None]):
             self.dismiss()
 
     def _show(self) -> None:
-        row, findings = self._rows[0], self._session.findings
+        row, analysis = self._rows[0], self._session.analysis
         frame = self.query_one("#dialog")
         frame.border_title = line(f"Row {row.id}")
         frame.border_subtitle = f"{len(self._rows) - 1} more" if len(self._rows) > 1 else ""
@@ -75,8 +75,8 @@ class ReviewDialog(ModalScreen[None]):
                 self.query_one("#votes", Static).update(said(votes))
                 self.refresh_bindings()
 
-        if findings:
-            self._lane.run(lambda: findings.browser.votes(row.number), found)
+        if analysis:
+            self._work.run(lambda: analysis.browser.votes(row.number), found)
 
 
 def said(votes: Sequence[Vote]) -> Content:

@@ -11,10 +11,10 @@ from textual.widgets import Static
 from ....workflow.dataset.browsing import Entry
 from ....workflow.stats.calibration.result import Calibration, ModelResult
 from ...text import count, cut, printable
-from ..background import Lane
+from ..background import WorkQueue
 from ..commands import COMMANDS
 from ..dialogs.base import Prompt, number
-from ..state import Standing
+from ..state import WorkspaceState
 from ..widgets.models import ModelTable
 from ..widgets.pane import Pane, titled
 from ..widgets.table import Column, Table
@@ -53,9 +53,9 @@ class CalibrationPane(Pane):
 
     def body(self) -> ComposeResult:
         self._view = _VIEWS[0]
-        self._changing, self._grouping = Lane(self), Lane(self)
+        self._changing, self._grouping = WorkQueue(self), WorkQueue(self)
         self._by_group: tuple[Calibration, Calibration] | None = None
-        with Horizontal(classes="finding"):
+        with Horizontal(classes="result"):
             with Vertical(id="views"):
                 with Horizontal(id="charts"):
                     yield Curves(self.session, id="curves")
@@ -74,17 +74,17 @@ class CalibrationPane(Pane):
         return result.models[name] if result and name else None
 
     @property
-    def _roomy(self) -> bool:
+    def _large(self) -> bool:
         return self.screen.has_class("-wide", "-tall")
 
-    def show(self, standing: Standing) -> Words | None:
+    def show(self, state: WorkspaceState) -> Words | None:
         if result := self.session.result:
             wide = self.screen.has_class("-wide")
             self.query_one(ModelTable).show(
                 result, [Column("")] * wide, lambda model: [verdict(model)] * wide
             )
             self._show_model()
-        return self.lacking(standing)
+        return self.why_empty(state)
 
     @on(Table.RowSelected, "#thresholds")
     def _threshold_selected(self, message: Table.RowSelected) -> None:
@@ -144,7 +144,7 @@ class CalibrationPane(Pane):
     def _views(self) -> list[str]:
         """Those that take turns. With room, the first two are always there."""
         grouped = self._model and self._model.groups
-        return [view for view in _VIEWS[2 * self._roomy :] if view != "groups" or grouped]
+        return [view for view in _VIEWS[2 * self._large :] if view != "groups" or grouped]
 
     def _go(self, threshold: float) -> None:
         name, model = self.session.model, self._model
@@ -160,7 +160,7 @@ class CalibrationPane(Pane):
         if result is None or model is None:
             return
         self._view = self._view if self._view in views else views[0]
-        shown = {self._view, *(_VIEWS[:2] if self._roomy else ())}
+        shown = {self._view, *(_VIEWS[:2] if self._large else ())}
         for name in _VIEWS:
             view = self.query_one(f"#{name}")
             view.display = name in shown
@@ -168,7 +168,7 @@ class CalibrationPane(Pane):
             view.border_subtitle = words(key("v"), turn) if turn else ""
         self.query_one("#charts").display = bool(shown & set(_VIEWS[:2]))
         if self._view == "thresholds":
-            self.query_one("#thresholds", Table).fill(*figures.thresholds(model, self._roomy))
+            self.query_one("#thresholds", Table).fill(*figures.thresholds(model, self._large))
         if self._view == "groups":
             self._show_groups(result, model)
         self.query_one("#figures").refresh(layout=True)  # Its sentences may wrap differently.
@@ -184,19 +184,19 @@ class CalibrationPane(Pane):
             own = self._by_group[1].models.get(self.session.model or "")
         elif not self._grouping.busy or self._by_group:
             self._grouping.run(lambda: self.session.workspace.calibrate(by_group=True), found)
-        self.query_one("#groups", Table).fill(*figures.groups(model, own, self._roomy))
+        self.query_one("#groups", Table).fill(*figures.groups(model, own, self._large))
 
     def _show_cut(self) -> None:
         name, model, threshold = self.session.model, self._model, self.session.cut
         if name is None or model is None:
             return
         moved = name in self.session.moved_cuts
-        state = plain("moved", "$accent") if moved else verdict(model)
+        status = plain("moved", "$accent") if moved else verdict(model)
         title = "No cut" if threshold is None else f"Pass {cut(model.operator, threshold)}"
-        self.query_one("#cut").border_title = dotted(plain(title, "bold $foreground"), state)
+        self.query_one("#cut").border_title = dotted(plain(title, "bold $foreground"), status)
         text = plain(model.sentence)
         if model.curve and threshold is not None:
-            text = figures.at_cut(model, model.curve.at(threshold), moved, self._roomy)
+            text = figures.at_cut(model, model.curve.at(threshold), moved, self._large)
         panel = self.query_one("#figures", Static)
         before = plain(panel.content).plain  # type: ignore[arg-type]
         panel.update(text, layout=before.count("\n") != text.plain.count("\n") or not model.curve)
@@ -205,15 +205,15 @@ class CalibrationPane(Pane):
         self._show_changing(name, model, threshold if moved else None)
 
     def _show_changing(self, name: str, model: ModelResult, after: float | None) -> None:
-        box, findings = self.query_one("#changing", Static), self.session.findings
-        if after is None or findings is None or model.curve is None:
+        box, analysis = self.query_one("#changing", Static), self.session.analysis
+        if after is None or analysis is None or model.curve is None:
             box.border_title = "Rows that change sides"
             box.update(
                 words(muted("Move the cut with"), key("← →"), muted("to see them.")), layout=False
             )
             return
         before = float(model.curve.thresholds[-1]) if model.threshold is None else model.threshold
-        total, nearest = findings.browser.changing_sides(name, before, after, box.size.height)
+        total, nearest = analysis.browser.changing_sides(name, before, after, box.size.height)
         side = "fail" if (after - before) * model.curve.sign > 0 else "pass"
         box.border_title = line(f"{count(total, 'more row')} would {side}")
 
@@ -221,7 +221,7 @@ class CalibrationPane(Pane):
             if (self.session.model, self.session.cut) == (name, after):
                 box.update(figures.changing(entries, name, box.size.width), layout=False)
 
-        self._changing.run(lambda: findings.browser.entries(nearest), found)
+        self._changing.run(lambda: analysis.browser.entries(nearest), found)
 
 
 PANE = CalibrationPane

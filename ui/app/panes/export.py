@@ -8,16 +8,18 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.highlight import highlight
-from textual.widgets import Checkbox, OptionList
+from textual.widgets import OptionList
 
 from ....workflow.export.exporting import FORMATS, Exported
 from ...text import count, printable
-from ..background import Lane
+from ..background import WorkQueue
 from ..commands import COMMANDS
-from ..state import Standing
+from ..state import WorkspaceState
+from ..steps.files import FileSteps
 from ..widgets.pane import Pane, titled
-from ..widgets.texts import Passage
-from ..wording import Words, dotted, key, line, lines, muted, paragraphs, plain, words
+from ..widgets.texts import TextBox
+from ..widgets.ticks import TickBox
+from ..wording import Words, dotted, key, line, lines, muted, paragraphs, plain, sentence, words
 
 
 class ExportPane(Pane):
@@ -37,45 +39,45 @@ class ExportPane(Pane):
     ]
 
     def body(self) -> ComposeResult:
-        self._lane = Lane(self)
+        self._work = WorkQueue(self)
         self._asked: object = None
         self._text: str | None = None
         with Horizontal():
             with titled(Vertical(id="choices"), "Format"):
                 yield OptionList(*FORMATS, compact=True)
-                yield Checkbox(words(key("g"), "By group"), id="by-group", compact=True)
-                yield Checkbox(words(key("m"), "One model"), id="one-model", compact=True)
-            with Vertical(classes="finding"):
-                yield Passage(id="preview")
-                yield Passage(id="summary")
+                yield TickBox(words(key("g"), "By group"), id="by-group")
+                yield TickBox(words(key("m"), "One model"), id="one-model")
+            with Vertical(classes="result"):
+                yield TextBox(id="preview")
+                yield TextBox(id="summary")
 
     @property
     def _options(self) -> dict[str, Any]:
-        by_group, one_model = (box.value for box in self.query(Checkbox))
+        by_group, one_model = (box.value for box in self.query(TickBox))
         return {
             "format": list(FORMATS)[self.query_one(OptionList).highlighted or 0],
             "by_group": by_group,
             "model": self.session.model if one_model else None,
         }
 
-    def show(self, standing: Standing) -> Words | None:
+    def show(self, state: WorkspaceState) -> Words | None:
         if result := self.session.result:
             grouped = any(model.groups for model in result.models.values())
             self.query_one("#by-group").disabled = not grouped
             self._preview()
-        return self.lacking(standing)
+        return self.why_empty(state)
 
     @on(OptionList.OptionHighlighted)
-    @on(Checkbox.Changed)
+    @on(TickBox.Changed)
     def _preview(self) -> None:
         options = self._options
-        asked = self.session.findings, options
+        asked = self.session.analysis, options
         if self.session.stale or self.session.result is None or asked == self._asked:
             return
         self._asked, self._text = asked, None
         format = FORMATS[options["format"]]
         name = f"thresholds{format.suffix}"
-        preview, summary = self.query(Passage)
+        preview, summary = self.query(TextBox)
 
         def render() -> tuple[Exported, Content]:
             exported = self.session.workspace.export(None, **options)
@@ -90,9 +92,9 @@ class ExportPane(Pane):
             if exported:
                 self._text, summary.border_title = exported.text, _tally(exported)
                 summary.update(_summary(exported))
-            self.main.refresh_footer()
+            self.post_message(self.Updated())
 
-        self._lane.run(
+        self._work.run(
             render, lambda done: show(done[1], done[0]), lambda why: show(plain(why, "$warning"))
         )
 
@@ -106,28 +108,28 @@ class ExportPane(Pane):
         self.call_later(self.run_action, "write")
 
     def action_write(self) -> None:
-        self.main.steps.files.thresholds(**self._options)
+        FileSteps(self.sync).thresholds(**self._options)
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(self._text or "")
         self.notify("Copied.")
 
     def action_report(self) -> None:
-        self.main.steps.files.report(self._options["by_group"])
+        FileSteps(self.sync).report(self._options["by_group"])
 
     def action_flip(self, name: str) -> None:
-        box = self.query_one(f"#{name}", Checkbox)
+        box = self.query_one(f"#{name}", TickBox)
         box.value = not (box.value or box.disabled)
 
 
 def _summary(exported: Exported) -> Content:
     return paragraphs(
-        *(lines(line(name, "bold"), sentence) for name, sentence in exported.models.items()),
+        *(lines(line(name, "bold"), sentence(text)) for name, text in exported.models.items()),
         *(
-            lines(words(line(name, "bold"), plain("is left out", "$warning")), why)
+            lines(words(line(name, "bold"), plain("is left out", "$warning")), sentence(why))
             for name, why in exported.left_out.items()
         ),
-        lines(*map(muted, exported.notes)),
+        lines(*(sentence(note, "$muted") for note in exported.notes)),
     )
 
 

@@ -11,7 +11,7 @@ from ...text import NO_FIGURE, cut, interval, percent
 from ..widgets.table import Column
 from ..wording import Words, label, line, lines, muted, plain, words
 
-Sheet = tuple[list[Column], list[Sequence[Words]]]
+TableData = tuple[list[Column], list[Sequence[Words]]]
 
 _WIDTH = 30
 _METRICS = {
@@ -23,12 +23,12 @@ _METRICS = {
 }
 
 
-def at_cut(model: ModelResult, point: Point, moved: bool, roomy: bool) -> Content:
+def at_cut(model: ModelResult, point: Point, moved: bool, large: bool) -> Content:
     """The metrics and the confusion matrix of the cut in view, above the three best points."""
     parts = [_metrics(model, point, moved), _confusion(point), _best_points(model)]
-    if roomy:
+    if large:
         parts.append(_ranking(model))
-    return plain("\n\n" if roomy else "\n").join(lines(*part) for part in parts)
+    return plain("\n\n" if large else "\n").join(lines(*part) for part in parts)
 
 
 def _metrics(model: ModelResult, point: Point, moved: bool) -> Iterator[Content]:
@@ -89,9 +89,9 @@ def _ranking(model: ModelResult) -> Iterator[Content]:
         )
 
 
-def thresholds(model: ModelResult, roomy: bool) -> Sheet:
+def thresholds(model: ModelResult, large: bool) -> TableData:
     brief = {"precision": "P", "recall": "R", "f1": "F1", "false_pass_rate": "False pass"}
-    shown = {**_METRICS, "pass_rate": "Rows passed"} if roomy else brief
+    shown = {**_METRICS, "pass_rate": "Rows passed"} if large else brief
     rows: list[Sequence[Words]] = [
         (cut(model.operator, point.threshold), *(f"{getattr(point, name):.0%}" for name in shown))
         for point in model.table
@@ -99,9 +99,9 @@ def thresholds(model: ModelResult, roomy: bool) -> Sheet:
     return [Column("Cut"), *(Column(title, figure=True) for title in shown.values())], rows
 
 
-def groups(model: ModelResult, own_cuts: ModelResult | None, roomy: bool) -> Sheet:
+def groups(model: ModelResult, own_cuts: ModelResult | None, large: bool) -> TableData:
     """How the one cut treats each group, beside the cut that the group would get on its own."""
-    titles = ["Pass", "Match", "Own cut", *(["Rows", "Labels", "F1", "False pass"] * roomy)]
+    titles = ["Pass", "Match", "Own cut", *(["Rows", "Labels", "F1", "False pass"] * large)]
     rows: list[Sequence[Words]] = []
     for name, group in model.groups.items():
         own = own_cuts.groups.get(name) if own_cuts else None
@@ -109,7 +109,7 @@ def groups(model: ModelResult, own_cuts: ModelResult | None, roomy: bool) -> She
         cells: list[Words] = [
             words(plain("!", style) if group.unfair else None, line(name, style)),
             plain(f"{group.pass_rate:.0%}", style),
-            interval(group.match_rate) if roomy else f"{group.match_rate.value:.0%}",
+            interval(group.match_rate) if large else f"{group.match_rate.value:.0%}",
             f"{own.threshold:.4g}" if own else NO_FIGURE,
             f"{group.rows:,}",
             f"{group.labels:,}",

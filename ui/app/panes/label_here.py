@@ -11,11 +11,11 @@ from textual.widgets import Button, Static
 
 from ....db.records import Answer, Row
 from ...text import count
-from ..background import Lane
+from ..background import WorkQueue
 from ..dialogs.base import Notice
-from ..state import Standing
+from ..state import WorkspaceState
 from ..widgets.pane import Pane
-from ..widgets.texts import Passage, RowTexts
+from ..widgets.texts import RowTexts, TextBox
 from ..wording import Words, answer, bar, dotted, key, lines, muted, paragraphs, plain, words
 
 _ANSWERS = {
@@ -44,8 +44,8 @@ class LabelHerePane(Pane):
     ]
 
     def body(self) -> ComposeResult:
-        self._lane = Lane(self)
-        self._read_for: Standing | None = None
+        self._work = WorkQueue(self)
+        self._read_for: WorkspaceState | None = None
         self._queue: list[Row] = []
         self._given: list[tuple[Row, Answer]] = []
         self._in_view: tuple[Row, float] | None = None
@@ -59,26 +59,26 @@ class LabelHerePane(Pane):
                 yield button
             yield Static(id="tally")
         yield RowTexts()
-        yield Passage("Guidelines", id="guidelines")
+        yield TextBox("Guidelines", id="guidelines")
 
     def enter(self) -> None:
         self._in_view = None  # Time spent on other tabs is no part of the row's.
         super().enter()
 
-    def show(self, standing: Standing) -> Words | None:
-        if not any(standing.status.scored.values()):
-            return self.lacking(standing)
-        if self._read_for is not standing:
-            self._read_for = standing
-            self._lane.run(self.session.workspace.waiting, self._refill)
+    def show(self, state: WorkspaceState) -> Words | None:
+        if not any(state.status.scored.values()):
+            return self.why_empty(state)
+        if self._read_for is not state:
+            self._read_for = state
+            self._work.run(self.session.workspace.waiting, self._refill)
         if not self._queue:
-            return self._between_batches(standing)
+            return self._between_batches(state)
         row, done = self._queue[0], len(self._given) - self._before_batch
         if not self._in_view or self._in_view[0] != row:
             self._in_view = row, time.monotonic()
         self.query_one(RowTexts).show(row)
-        self.query_one("#asked", Static).update(plain(standing.wording.question, "bold"))
-        self.query_one("#guidelines", Passage).update(muted(standing.wording.guidelines))
+        self.query_one("#asked", Static).update(plain(state.wording.question, "bold"))
+        self.query_one("#guidelines", TextBox).update(muted(state.wording.guidelines))
         self.query_one("#tally", Static).update(
             dotted(
                 words(muted("last"), answer(self._given[-1][1])) if self._given else None,
@@ -89,7 +89,7 @@ class LabelHerePane(Pane):
         )
         return None
 
-    def _between_batches(self, standing: Standing) -> Words:
+    def _between_batches(self, state: WorkspaceState) -> Words:
         if not self._filled:
             return "Reading the queue…"
         result = None if self.session.stale else self.session.result
@@ -103,7 +103,7 @@ class LabelHerePane(Pane):
             ),
             lines(
                 settled if result and result.settled else None,
-                words("Press", key("n"), f"to draw the next {self.main.sync.batch_size} rows."),
+                words("Press", key("n"), f"to draw the next {self.sync.batch_size} rows."),
             ),
         )
 
@@ -120,8 +120,8 @@ class LabelHerePane(Pane):
         if action == "undo":
             return bool(self._given) or None
         if action == "answer":
-            return bool(self._queue and not self.session.problem)
-        return self.session.standing is not None
+            return bool(self._queue and not self.session.error)
+        return self.session.state is not None
 
     def on_button_pressed(self, message: Button.Pressed) -> None:
         self.call_later(self.run_action, f"answer('{message.button.id}')")
@@ -172,11 +172,11 @@ class LabelHerePane(Pane):
         if self._queue:
             self.notify("Finish this batch first. The next one learns from its labels.")
         else:
-            self.main.action_step("studio.draw")
+            self.run_step("studio.draw")
 
     def action_guidelines(self) -> None:
-        if self.session.standing:
-            question, guidelines = self.session.standing.wording
+        if self.session.state:
+            question, guidelines = self.session.state.wording
             self.app.push_screen(
                 Notice("Guidelines", paragraphs(plain(question, "bold"), guidelines))
             )

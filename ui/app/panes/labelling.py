@@ -11,10 +11,10 @@ from textual.widgets import Static
 
 from ....workflow.labelling.agreement import Agreement, Doubt, agreement, second_look
 from ...text import NO_FIGURE, count
-from ..background import Lane
+from ..background import WorkQueue
 from ..commands import COMMANDS
 from ..dialogs.review import ReviewDialog
-from ..state import Standing
+from ..state import WorkspaceState
 from ..widgets.pane import Pane, titled
 from ..widgets.table import Column, Table
 from ..widgets.texts import RowTexts
@@ -50,7 +50,7 @@ class LabellingPane(Pane):
     ]
 
     def body(self) -> ComposeResult:
-        self._lane = Lane(self)
+        self._work = WorkQueue(self)
         self._doubts: list[Doubt] = []
         self._reviewed: object = None
         yield titled(Static(id="server"), "Label Studio")
@@ -59,16 +59,16 @@ class LabellingPane(Pane):
                 table = titled(Table(id=name), name.capitalize())
                 table.show_cursor = False
                 yield table
-        with titled(Vertical(id="review", classes="finding"), "Agreement and second looks"):
+        with titled(Vertical(id="review", classes="result"), "Agreement and second looks"):
             yield Static(id="agreement")
             yield Table(id="doubts")
         yield RowTexts()
 
-    def show(self, standing: Standing) -> Words | None:
-        if not any(standing.status.scored.values()):
-            return self.lacking(standing)
-        team, width = standing.team, 24 if self.screen.has_class("-wide") else 8
-        self.query_one("#server", Static).update(self._server(standing))
+    def show(self, state: WorkspaceState) -> Words | None:
+        if not any(state.status.scored.values()):
+            return self.why_empty(state)
+        team, width = state.team, 24 if self.screen.has_class("-wide") else 8
+        self.query_one("#server", Static).update(self._server(state))
         self.query_one("#batches", Table).fill(
             [Column("#"), Column("Pushed", True), Column("Done", True), Column("")],
             [
@@ -98,23 +98,23 @@ class LabellingPane(Pane):
                 for p in team.people
             ],
         )
-        if not self.session.stale and self._reviewed is not self.session.findings:
-            self._reviewed, workspace = self.session.findings, self.session.workspace
-            self._lane.run(
+        if not self.session.stale and self._reviewed is not self.session.analysis:
+            self._reviewed, workspace = self.session.analysis, self.session.workspace
+            self._work.run(
                 lambda: (agreement(workspace.store), second_look(workspace, _MOST_DOUBTS)),
                 lambda found: self._show_doubts(*found),
             )
         return None
 
-    def _server(self, standing: Standing) -> Content:
-        team, sync = standing.team, self.main.sync
+    def _server(self, state: WorkspaceState) -> Content:
+        team, sync = state.team, self.sync
         asked = sum(batch.size for batch in team.batches)
         autopilot = (
             plain(f"on, {asked:,} of {sync.budget:,} rows", "$success") if sync.budget else "off"
         )
         return lines(
             dotted(
-                _SERVER[standing.studio],
+                _SERVER[state.studio],
                 link(team.stream) if team.stream else hint("s", "sends the first batch"),
             ),
             dotted(
@@ -127,7 +127,7 @@ class LabellingPane(Pane):
                 words(hint("b", "batches of"), str(sync.batch_size)),
                 words(f"{sync.overlap:.0%}", muted("go to two people")),
             ),
-            plain(sync.trouble, "$error") if sync.trouble else None,
+            plain(sync.error, "$error") if sync.error else None,
         )
 
     def _show_doubts(self, agreed: Agreement, doubts: list[Doubt]) -> None:

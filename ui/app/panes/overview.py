@@ -15,7 +15,7 @@ from ..commands import COMMANDS
 from ..widgets.models import ModelTable
 from ..widgets.pane import Pane, titled
 from ..widgets.table import Column
-from ..widgets.texts import Passage
+from ..widgets.texts import TextBox
 from ..wording import (
     Words,
     bar,
@@ -33,7 +33,7 @@ from ..wording import (
 
 if TYPE_CHECKING:
     from ....workflow.stats.calibration.result import Calibration, Estimate
-    from ..state import Standing
+    from ..state import WorkspaceState
 
 _ROOM_FOR_INTERVALS = 140
 _METRICS = {
@@ -69,30 +69,30 @@ class OverviewPane(Pane):
                 yield Button("", "primary", action="screen.step('next')", compact=True)
                 yield Static(id="progress")
             yield Static(id="reason")
-        yield titled(ModelTable(self.session), "Thresholds").add_class("finding")
-        yield Passage(id="verdict").add_class("finding")
-        yield Horizontal(id="charts", classes="finding")
+        yield titled(ModelTable(self.session), "Thresholds").add_class("result")
+        yield TextBox(id="verdict").add_class("result")
+        yield Horizontal(id="charts", classes="result")
 
     @property
-    def _roomy(self) -> bool:
+    def _large(self) -> bool:
         return self.screen.size.width >= _ROOM_FOR_INTERVALS
 
-    def show(self, standing: "Standing") -> Words | None:
-        if not any(standing.status.scored.values()):
-            return _welcome(standing)
-        advice = advise(standing, self.session.stale, self.main.sync.batch_size)
+    def show(self, state: "WorkspaceState") -> Words | None:
+        if not any(state.status.scored.values()):
+            return _welcome(state)
+        advice = advise(state, self.session.stale, self.sync.batch_size)
         button = self.query_one(Button)
         button.label, button.disabled = words("n ", advice.title), advice.step is None
         button.refresh(layout=True)
         self.query_one("#reason", Static).update(muted(advice.reason))
-        self.query_one("#progress", Static).update(self._progress(standing))
-        result = self.session.headlines
+        self.query_one("#progress", Static).update(self._progress(state))
+        result = self.session.summary
         self.query_one(ModelTable).display = result is not None
         if result:
             self._show_table(result)
-            self._show_verdict(result, standing)
+            self._show_verdict(result, state)
         else:
-            self.query_one(Passage).update(self.lacking(standing) or "")
+            self.query_one(TextBox).update(self.why_empty(state) or "")
         self._show_charts()
         return None
 
@@ -102,28 +102,28 @@ class OverviewPane(Pane):
 
     @on(ModelTable.RowSelected)
     def _selected(self) -> None:
-        self.main.call_later(self.main.action_open, "calibration")
+        self.call_later(self.run_action, "screen.open('calibration')")
 
-    def _progress(self, standing: "Standing") -> Content:
-        status, result = standing.status, self.session.headlines
+    def _progress(self, state: "WorkspaceState") -> Content:
+        status, result = state.status, self.session.summary
         focus = result and result.models.get(result.objective.model or result.recommended or "")
         more = focus.labels_needed if result and focus and not result.settled else None
         labelled: Words = count(status.labels, "label")
         if more:
-            share, width = status.labels / (status.labels + more), 24 if self._roomy else 8
+            share, width = status.labels / (status.labels + more), 24 if self._large else 8
             of = f"{status.labels:,} of about {status.labels + more:,} labels"
             labelled = words(bar(share, width), of)
-        seconds = standing.team.seconds_left
+        seconds = state.team.seconds_left
         return dotted(
             labelled,
-            f"{status.waiting:,} waiting" if status.waiting and (self._roomy or not more) else None,
-            f"about {duration(seconds)} left" if self._roomy and seconds else None,
+            f"{status.waiting:,} waiting" if status.waiting and (self._large or not more) else None,
+            f"about {duration(seconds)} left" if self._large and seconds else None,
             plain(count(status.ties, "tie"), "$warning") if status.ties else None,
         )
 
     def _show_table(self, result: "Calibration") -> None:
-        figure = interval if self._roomy else _whole_percent
-        titles = _METRICS if self._roomy else {**_METRICS, "precision": "Prec."}
+        figure = interval if self._large else _whole_percent
+        titles = _METRICS if self._large else {**_METRICS, "precision": "Prec."}
         self.query_one(ModelTable).show(
             result,
             [Column("Verdict"), Column("Threshold"), *(Column(t, True) for t in titles.values())],
@@ -137,8 +137,8 @@ class OverviewPane(Pane):
             ),
         )
 
-    def _show_verdict(self, result: "Calibration", standing: "Standing") -> None:
-        name, box = self.session.model or "", self.query_one(Passage)
+    def _show_verdict(self, result: "Calibration", state: "WorkspaceState") -> None:
+        name, box = self.session.model or "", self.query_one(TextBox)
         model = result.models[name]
         figures = (words(muted(_METRICS[m]), interval(getattr(model, m))) for m in _IN_BRIEF)
         question = words("F1 weighs both mistakes alike. Press", key("o"), "if one costs you more.")
@@ -148,10 +148,10 @@ class OverviewPane(Pane):
                 lines(
                     model.sentence,
                     model.guarantee if model.guarantee not in (None, model.sentence) else None,
-                    dotted(*figures) if model.threshold is not None and not self._roomy else None,
+                    dotted(*figures) if model.threshold is not None and not self._large else None,
                 ),
                 lines(
-                    None if standing.objective_chosen else question,
+                    None if state.objective_chosen else question,
                     result.recommendation,
                     *(plain(note, "$warning") for note in result.notes),
                 ),
@@ -173,8 +173,8 @@ def _whole_percent(estimate: "Estimate | None") -> str:
     return NO_FIGURE if estimate is None else f"{estimate.value:.0%}"
 
 
-def _welcome(standing: "Standing") -> Content:
-    rows = standing.status.rows
+def _welcome(state: "WorkspaceState") -> Content:
+    rows = state.status.rows
     steps = [
         f"Imported {count(rows, 'row')}" if rows else "Import a file of responses and references",
         "Pick the models that score them",

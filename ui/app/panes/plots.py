@@ -173,8 +173,8 @@ class RowByRow(Plot):
     TITLE = words("Scores row by row:", _MISMATCHES, "then", _MATCHES)
 
     def paint(self, result: Calibration, name: str, curve: Curve) -> None:
-        assert self._session.findings
-        browser = self._session.findings.browser
+        assert self._session.analysis
+        browser = self._session.analysis.browser
         sides = [np.flatnonzero(browser.labels == label) for label in (MISMATCH, MATCH)]
         ranked = np.concatenate(
             [s[np.argsort(browser.scores[name][s], kind="stable")] for s in sides]

@@ -16,10 +16,10 @@ from textual.widgets import Input, Select, Static
 from ....workflow.dataset.browsing import Browser, Entry, Filter
 from ....workflow.stats.pool import Ints
 from ...text import NO_FIGURE, count, cut
-from ..background import Lane
+from ..background import WorkQueue
 from ..dialogs.base import choice
 from ..dialogs.review import ReviewDialog, said
-from ..state import Standing
+from ..state import WorkspaceState
 from ..widgets.pane import Pane
 from ..widgets.table import Column, Table
 from ..widgets.texts import RowTexts
@@ -81,7 +81,11 @@ class RowsPane(Pane):
     ]
 
     def body(self) -> ComposeResult:
-        self._finding, self._paging, self._voting = Lane(self), Lane(self), Lane(self)
+        self._finding, self._paging, self._voting = (
+            WorkQueue(self),
+            WorkQueue(self),
+            WorkQueue(self),
+        )
         self._asked: tuple[Browser, _Query] | None = None
         self._found: Ints = np.arange(0)
         self._first = 0
@@ -89,15 +93,15 @@ class RowsPane(Pane):
         with HorizontalGroup(id="query"):
             yield Input(placeholder="/ Search", compact=True)
             yield choice([(title, name) for name, title in _FILTERS.items()], "all", "filter")
-        yield _Page().add_class("box", "finding")
+        yield _Page().add_class("box", "result")
         yield RowTexts()
         yield Static(id="details")
 
-    def show(self, standing: Standing) -> Words | None:
-        if not standing.status.rows:
-            return self.lacking(standing)
+    def show(self, state: WorkspaceState) -> Words | None:
+        if not state.status.rows:
+            return self.why_empty(state)
         self._find()
-        return None if self.session.findings else "Reading the rows…"
+        return None if self.session.analysis else "Reading the rows…"
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._fill)
@@ -105,9 +109,9 @@ class RowsPane(Pane):
     @on(Input.Changed)
     @on(Select.Changed)
     def _find(self) -> None:
-        if self.session.findings is None:
+        if self.session.analysis is None:
             return
-        browser, before = self.session.findings.browser, self._asked
+        browser, before = self.session.analysis.browser, self._asked
         which, text = self.query_one(Select).value, self.query_one(Input).value.strip()
         query = _Query(cast(Filter, which), self.session.model, self.session.cut, text)
         if before == (browser, query):

@@ -5,23 +5,24 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ...text import printable
 from ..dialogs.base import Dialog
+from ..syncing import Sync
+from ..terms import for_app
 
 if TYPE_CHECKING:
-    from ..main_screen import MainScreen
-    from ..state import Standing
+    from ..state import WorkspaceState
 
 T = TypeVar("T")
 
 
 class StepGroup:
-    def __init__(self, main: "MainScreen") -> None:
-        self.main, self.session, self.jobs = main, main.session, main.jobs
-        self.workspace = main.session.workspace
+    def __init__(self, sync: Sync) -> None:
+        self.sync, self.session = sync, sync.session
+        self.app, self.jobs, self.workspace = sync.app, self.session.jobs, self.session.workspace
 
     @property
-    def standing(self) -> "Standing":
-        assert self.session.standing, "steps are offered only once the workspace is open"
-        return self.session.standing
+    def state(self) -> "WorkspaceState":
+        assert self.session.state, "steps are offered only once the workspace is open"
+        return self.session.state
 
     def ask(self, dialog: Dialog[T], then: Callable[[T], object] = lambda _: None) -> None:
         """Open a dialog, and pass its answer on unless it was cancelled."""
@@ -30,9 +31,9 @@ class StepGroup:
             if answer is not None:
                 then(answer)
 
-        self.main.app.clear_notifications()  # They would cover its buttons.
-        self.main.app.push_screen(dialog, closed)
+        self.app.clear_notifications()  # They would cover its buttons.
+        self.app.push_screen(dialog, closed)
 
     def say(self, *sentences: str) -> None:
-        text = printable("\n".join(sentences))
-        self.main.notify(text, timeout=4 + len(text) / 30, markup=False)
+        text = printable(for_app("\n".join(sentences)))
+        self.app.notify(text, timeout=4 + len(text) / 30, markup=False)

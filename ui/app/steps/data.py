@@ -22,7 +22,7 @@ _USUAL_THRESHOLD = "0.8"
 class DataSteps(StepGroup):
     def import_rows(self) -> None:
         def confirm(path: Path) -> None:
-            dialog = ColumnsDialog(path, needs_texts=not self.standing.status.rows)
+            dialog = ColumnsDialog(path, needs_texts=not self.state.status.rows)
             self.ask(dialog, lambda columns: self._import(path, columns))
 
         self.ask(FileDialog("Import responses"), confirm)
@@ -52,7 +52,7 @@ class DataSteps(StepGroup):
         def plan(models: list[str]) -> None:
             self.jobs.start("Planning", lambda _: self.workspace.plan_scoring(*models), self._offer)
 
-        self.ask(ModelsDialog(self.workspace, self.standing.status.scored), plan)
+        self.ask(ModelsDialog(self.workspace, self.state.status.scored), plan)
 
     def _offer(self, plan: ScoringPlan) -> None:
         """The plan that is run is the one whose cost was accepted."""
@@ -84,15 +84,15 @@ class DataSteps(StepGroup):
             self.session.moved_cuts.clear()
             self.session.change(lambda: self.workspace.set_objective(**objective.to_dict()))
 
-        self.ask(ObjectiveDialog(self.standing.objective, list(self.standing.status.scored)), store)
+        self.ask(ObjectiveDialog(self.state.objective, list(self.state.status.scored)), store)
 
     def audit(self) -> None:
         def show(result: Calibration) -> None:
-            findings = (
+            audits = (
                 lines(line(name, "bold"), model.audit.sentence if model.audit else model.sentence)
                 for name, model in result.models.items()
             )
-            self.ask(Notice("Audit", paragraphs(*findings)))
+            self.ask(Notice("Audit", paragraphs(*audits)))
 
         def start(threshold: float) -> None:
             self.session.audited = threshold

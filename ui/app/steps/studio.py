@@ -22,16 +22,16 @@ class StudioSteps(StepGroup):
         def drawn(rows: Sequence[Row]) -> None:
             self.say(f"Drew {count(len(rows), 'row')}." if rows else _NO_ROW_LEFT)
 
-        size = self.main.sync.batch_size
+        size = self.sync.batch_size
         self.jobs.start("Drawing a batch", lambda _: self.workspace.sample(size), drawn)
 
     def send(self) -> None:
         """Everything that it takes to get people labelling. Rows that wait go before new ones."""
-        workspace, sync, standing = self.workspace, self.main.sync, self.standing
-        resuming = standing.studio == "stopped" and standing.status.waiting
+        workspace, sync, state = self.workspace, self.sync, self.state
+        resuming = state.studio == "stopped" and state.status.waiting
 
         def work(progress: Progress) -> Pushed:
-            if not (resuming or standing.team.unpushed):
+            if not (resuming or state.team.unpushed):
                 progress("Drawing a batch", 0, None)
                 if not workspace.sample(sync.batch_size) and not workspace.waiting():
                     raise InputError(_NO_ROW_LEFT)
@@ -39,7 +39,7 @@ class StudioSteps(StepGroup):
             return workspace.push(overlap=sync.overlap, progress=progress)
 
         def sent(pushed: Pushed) -> None:
-            if standing.team.stream and standing.studio != "stopped":
+            if state.team.stream and state.studio != "stopped":
                 self.say(pushed.sentence)
             else:
                 self._show_stream(pushed.stream, pushed.sentence)
@@ -52,16 +52,16 @@ class StudioSteps(StepGroup):
         )
 
     def autopilot(self) -> None:
-        sync = self.main.sync
+        sync = self.sync
         if sync.budget:
-            sync.steer(None)
+            sync.set_budget(None)
             self.say("Autopilot is off. Labels still arrive by themselves.")
             return
 
         def start(budget: int) -> None:
-            self.jobs.start("Starting the autopilot", _serve, lambda _: sync.steer(budget))
+            self.jobs.start("Starting the autopilot", _serve, lambda _: sync.set_budget(budget))
 
-        asked = sum(batch.size for batch in self.standing.team.batches)
+        asked = sum(batch.size for batch in self.state.team.batches)
         question = (
             "Autopilot sends the next batch before the queue runs dry, and stops when the "
             "verdicts are settled.\n\n"
@@ -74,7 +74,7 @@ class StudioSteps(StepGroup):
         )
 
     def set_batches(self) -> None:
-        sync = self.main.sync
+        sync = self.sync
 
         def chosen(choice: tuple[int, float]) -> None:
             sync.batch_size, sync.chosen_overlap = choice
@@ -86,7 +86,7 @@ class StudioSteps(StepGroup):
         store = self.workspace.store
 
         def saved(_: guidelines.Wording) -> None:
-            if self.standing.syncable:
+            if self.state.syncable:
                 self.jobs.start(
                     "Sending the guidelines",
                     lambda _: project.stream_link(store),
@@ -96,12 +96,12 @@ class StudioSteps(StepGroup):
                 self.say("Saved. Label Studio gets the new words with the next batch.")
 
         self.ask(
-            WordingDialog(self.standing.wording),
+            WordingDialog(self.state.wording),
             lambda edited: self.session.change(lambda: guidelines.write(store, *edited), saved),
         )
 
     def show_link(self) -> None:
-        self._show_stream(self.standing.team.stream or "", "Open this link to start labelling.")
+        self._show_stream(self.state.team.stream or "", "Open this link to start labelling.")
 
     def _show_stream(self, stream: str, sentence: str) -> None:
         self.jobs.start(
@@ -128,7 +128,7 @@ class StudioSteps(StepGroup):
 
     def stop(self) -> None:
         def run(_: bool) -> None:
-            self.main.sync.steer(None)
+            self.sync.set_budget(None)
             self.jobs.start(
                 "Stopping Label Studio", lambda _: server.stop(), lambda _: self.say("Stopped.")
             )

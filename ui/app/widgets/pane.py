@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
+from ..syncing import Sync
 from ..wording import Words, key, plain, words
 
 if TYPE_CHECKING:
-    from ..main_screen import MainScreen
-    from ..state import Standing
+    from ..state import WorkspaceState
 
 W = TypeVar("W", bound=Widget)
 
@@ -27,7 +28,7 @@ def titled(widget: W, title: str) -> W:
 class Pane(Vertical):
     """Shows `body`, or in its place a hint on why there is nothing to show yet.
 
-    Widgets of the class `finding` fade while the result that they show is out of date.
+    Widgets of the class `result` fade while the result that they show is out of date.
     """
 
     ABOUT: ClassVar[str]
@@ -35,14 +36,17 @@ class Pane(Vertical):
     FOCUS: ClassVar[str]
     """Selects the widget that takes the keys."""
 
-    def __init__(self, main: "MainScreen") -> None:
+    class Updated(Message):
+        """The pane has been redrawn, so other keys may work now."""
+
+    def __init__(self, sync: Sync) -> None:
         super().__init__()
-        self.main, self.session = main, main.session
+        self.sync, self.session = sync, sync.session
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
-    def show(self, standing: "Standing") -> Words | None:
+    def show(self, state: "WorkspaceState") -> Words | None:
         """Bring the body up to date, or return the hint to show instead."""
         raise NotImplementedError
 
@@ -66,27 +70,30 @@ class Pane(Vertical):
             return
         session = self.session
         hint: Words | None
-        if session.problem:
-            hint = plain(session.problem, "$error")
+        if session.error:
+            hint = plain(session.error, "$error")
         else:
-            hint = self.show(session.standing) if session.standing else "Opening the workspace…"
+            hint = self.show(session.state) if session.state else "Opening the workspace…"
         self._hint.update(plain(hint or ""), layout=False)
-        for finding in self.query(".finding"):
-            finding.styles.opacity = _FADED if session.findings and session.stale else 1.0
+        for widget in self.query(".result"):
+            widget.styles.opacity = _FADED if session.analysis and session.stale else 1.0
         if (self._hint.display, self._body.display) != (bool(hint), not hint):
             self._hint.display, self._body.display = bool(hint), not hint
             self._take_focus()
-        self.main.refresh_footer()
+        self.post_message(self.Updated())
 
-    def lacking(self, standing: "Standing") -> Words | None:
+    def run_step(self, step: str) -> None:
+        self.call_later(self.run_action, f"screen.step('{step}')")
+
+    def why_empty(self, state: "WorkspaceState") -> Words | None:
         """Why there is no calibration to show, if there is none."""
-        findings = self.session.findings
-        if not standing.status.rows:
+        analysis = self.session.analysis
+        if not state.status.rows:
             return words("There are no rows yet. Press", key("i"), "to import a file.")
-        if not any(standing.status.scored.values()):
+        if not any(state.status.scored.values()):
             return words("No row has a score yet. Press", key("e"), "to pick models.")
-        if findings and findings.problem:
-            return plain(findings.problem, "$error")
+        if analysis and analysis.error:
+            return plain(analysis.error, "$error")
         return None if self.session.result else "Calibrating…"
 
     def _take_focus(self) -> None:

@@ -23,9 +23,9 @@ class StatusLine(HorizontalGroup):
 
     def show(self) -> None:
         session, sync = self._session, self._sync
-        if session.standing is None:
+        if session.state is None:
             return
-        status = session.standing.status
+        status = session.state.status
         self.query_one("#facts", Static).update(
             dotted(
                 line(session.path.name).truncate(_LONGEST_NAME, ellipsis=True),
@@ -37,7 +37,7 @@ class StatusLine(HorizontalGroup):
         self.query_one("#activity", Static).update(
             dotted(
                 plain("autopilot", "$success") if sync.budget else None,
-                plain("not syncing", "$error") if sync.trouble else None,
+                plain("not syncing", "$error") if sync.error else None,
                 plain("calibrating…", "$warning") if session.stale else None,
             )
         )

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ....db.records import Row
 
 
-class Passage(VerticalScroll):
+class TextBox(VerticalScroll):
     """A text of any length in a titled box."""
 
     def __init__(self, title: str = "", *, id: str | None = None) -> None:
@@ -29,13 +29,13 @@ class Passage(VerticalScroll):
 
 class RowTexts(Vertical):
     def compose(self) -> ComposeResult:
-        yield Passage("Question", id="question")
+        yield TextBox("Question", id="question")
         with Horizontal():
-            yield Passage("Reference", id="reference")
-            yield Passage("Response", id="response")
+            yield TextBox("Reference", id="reference")
+            yield TextBox("Response", id="response")
 
     def show(self, row: "Row | None") -> None:
-        question, reference, response = self.query(Passage)
+        question, reference, response = self.query(TextBox)
         self.visible = row is not None
         if row is None:
             return

@@ -8,9 +8,9 @@ from textual.containers import VerticalGroup
 from textual.message import Message
 from textual.widgets import Static
 
-from ....workflow.common.progress import Progress
-from ..background import explain, in_thread
-from ..wording import bar, hint, line, muted, plain, words
+from ...workflow.common.progress import Progress
+from .background import explain, in_thread
+from .wording import bar, hint, line, muted, plain, words
 
 T = TypeVar("T")
 
