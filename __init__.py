@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from .errors import CutlineError, InputError, NoThresholdError, ServiceError
 
 if TYPE_CHECKING:
+    from .ui.notebook.workspace import Workspace
     from .workflow.runtime.thresholds import load_thresholds
     from .workflow.scorers.scorers import scorer_for
-    from .workflow.workspace import Workspace
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,7 +26,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Workspace": ".workflow.workspace",
+    "Workspace": ".ui.notebook.workspace",
     "load_thresholds": ".workflow.runtime.thresholds",
     "scorer_for": ".workflow.scorers.scorers",
 }

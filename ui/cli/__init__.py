@@ -1,5 +1,6 @@
 """The command line. Modules here import nothing heavy until a command runs."""
 
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +10,17 @@ import typer
 
 from ... import __version__
 from ...errors import CutlineError, InputError
-from . import calibrating, opening, planning, production, reading, scoring, simulating, studio
+from . import (
+    calibrating,
+    opening,
+    planning,
+    production,
+    reading,
+    reporting,
+    scoring,
+    simulating,
+    studio,
+)
 from .common import remark, say
 
 _INTERRUPTED = 130
@@ -58,7 +69,7 @@ app.command()(studio.pull)
 app.command()(planning.status)
 app.command()(calibrating.calibrate)
 app.command()(production.export)
-app.command()(production.report)
+app.command()(reporting.report)
 app.command()(production.apply)
 app.command()(production.check)
 app.command()(simulating.simulate)
@@ -81,6 +92,9 @@ server.command()(studio.invite)
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and end any expected failure with one sentence and its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Data goes out as UTF-8, whatever the locale.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(arguments, prog_name="cutline")
     except CutlineError as error:

@@ -1,5 +1,6 @@
 """`Workspace` joins the steps. The command line, the app and Python programs all call it."""
 
+from .browsing import Browsing
 from .calibrating import BATCH_SIZE
 from .exporting import Exporting
 from .importing import Importing
@@ -10,7 +11,7 @@ from .studio import Studio
 __all__ = ["BATCH_SIZE", "Workspace"]
 
 
-class Workspace(Importing, Scoring, Labels, Studio, Exporting):
+class Workspace(Importing, Scoring, Labels, Studio, Exporting, Browsing):
     """One SQLite file of rows, scores and labels, made if it does not exist.
 
     Methods may be called from several threads, and other processes may use the same file.

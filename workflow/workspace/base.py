@@ -16,7 +16,7 @@ from ...db.store import Store
 from ...errors import InputError
 from ..common.location import locate
 from ..stats.objective import Objective
-from ..stats.pool import Pool
+from ..stats.pool import Floats, Pool
 
 if TYPE_CHECKING:
     from ..dataset.loading import PoolLoader
@@ -46,6 +46,27 @@ class WorkspaceBase:
 
     def models(self) -> list[Model]:
         return scores.models(self.store)
+
+    def model_scores(self) -> dict[str, Floats]:
+        """Every model's score for every row, in the model's own units. NaN means none."""
+        with self.store.reading():
+            return {model.name: scores.read(self.store, model.name) for model in self.models()}
+
+    def model_sources(self) -> dict[str, dict[str, Any]]:
+        """How production gets each model's scores: its `identity`, `fingerprint` and `column`."""
+        from ..scoring.cache import fingerprint_of
+
+        store, models = self.store, self.models()
+        columns = [settings.get(store, f"column:{model.name}", None) for model in models]
+        return {
+            model.name: {
+                "identity": model.identity,
+                "fingerprint": fingerprint_of(store, model.name),
+                # A column name that several models came under does not say whose scores it holds.
+                "column": column if columns.count(column) == 1 else None,
+            }
+            for model, column in zip(models, columns, strict=True)
+        }
 
     @property
     def objective(self) -> Objective:
@@ -84,11 +105,11 @@ class WorkspaceBase:
 
     def _scored_pool(self) -> tuple[Pool, settings.Revision]:
         if not rows.count(self.store):
-            raise InputError("The workspace has no rows. Start with `cutline import FILE`.")
+            raise InputError("The workspace has no rows. Start with `import_file(FILE)`.")
         with self._statistics:
             pool, revision = self._loader.load()
         if not np.isfinite(pool.scores).any():
-            raise InputError("No row has a score. Run `cutline score`, or import with --score.")
+            raise InputError("No row has a score. Run `score()`, or import with `scores=`.")
         return pool, revision
 
     def _check_model(self, name: str) -> None:
