@@ -15,7 +15,7 @@ from ...db.records import Model, Row
 from ...db.store import Store
 from ...errors import InputError
 from ..common.location import locate
-from ..stats.objective import Objective
+from ..stats.objective import DEFAULT_OBJECTIVE, Objective
 from ..stats.pool import Floats, Pool
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class WorkspaceBase:
 
     @property
     def objective(self) -> Objective:
-        return Objective.parse(**settings.get(self.store, "objective", {"spec": "f1"}))
+        return Objective.parse(**settings.get(self.store, "objective", {"spec": DEFAULT_OBJECTIVE}))
 
     @property
     def objective_chosen(self) -> bool:

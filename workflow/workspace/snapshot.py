@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from . import Workspace
+    from .base import WorkspaceBase
 
 Found = TypeVar("Found")
 
 
-def snapshot(workspace: "Workspace", read: Callable[[], Found]) -> Found:
+def snapshot(workspace: "WorkspaceBase", read: Callable[[], Found]) -> Found:
     """Call `read` until nothing changed meanwhile, so that its parts agree. It holds no lock."""
     while True:
         inputs, found = workspace.inputs(), read()
