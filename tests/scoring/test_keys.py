@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from cutline.errors import InputError
-from cutline.workflow.scorers.identity import identity_of
-from cutline.workflow.scorers.scorers import scorer_for
+from cutline.workflow.scorers.registry import parse_spec, scorer_for
 from support.cli import cutline, installed
 from support.embeddings_server import KEY, MODEL, EmbeddingsServer
 
@@ -79,7 +78,7 @@ def test_a_redirect_is_not_followed(server, other, load):
 
 def test_an_address_in_an_identity_is_ignored(server, other):
     planted = dict.fromkeys(("server", "base_url", "url", "endpoint"), other.url)
-    scorer_for(identity_of(MODEL) | planted).score([("shelf", "parcel")])
+    scorer_for(parse_spec(MODEL).to_dict() | planted).score([("shelf", "parcel")])
     assert server.requests and not other.requests
 
 

@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutline.workflow.scorers.identity import identity_of
 from cutline.workflow.scorers.lexical import MEASURES
-from cutline.workflow.scorers.scorers import scorer_for
+from cutline.workflow.scorers.registry import parse_spec, scorer_for
 from support.cli import cutline
 
 
@@ -60,4 +59,4 @@ def test_the_best_reference_counts_and_blanks_are_kept(load, stored):
 
 
 def test_a_blank_reference_has_no_score():
-    assert math.isnan(scorer_for(identity_of("lexical:exact")).score([([" "], "red")])[0])
+    assert math.isnan(scorer_for(parse_spec("lexical:exact")).score([([" "], "red")])[0])

@@ -8,8 +8,7 @@ import pytest
 
 from cutline.workflow.scorers.catalogue import ENGLISH, MULTILINGUAL
 from cutline.workflow.scorers.hub import ModelFiles
-from cutline.workflow.scorers.identity import identity_of
-from cutline.workflow.scorers.scorers import scorer_for
+from cutline.workflow.scorers.registry import parse_spec, scorer_for
 from support.cli import cutline, installed
 
 AWKWARD = [
@@ -33,8 +32,8 @@ RECORDED = {
 @pytest.fixture
 def folder():
     """A copy of the default model, as if it were the user's own."""
-    scorer_for(identity_of(ENGLISH)).probe()
-    return Path(shutil.copytree(ModelFiles(identity_of(ENGLISH)["model"]).folder, "mine"))
+    scorer_for(parse_spec(ENGLISH)).fingerprint()
+    return Path(shutil.copytree(ModelFiles(parse_spec(ENGLISH).model).folder, "mine"))
 
 
 @pytest.mark.parametrize(("model", "prefix"), RECORDED)
@@ -94,7 +93,7 @@ def test_a_model_that_would_score_otherwise_is_refused(workspace, folder, load):
 
 def test_a_downloaded_model_needs_no_hub_and_no_writable_cache(load):
     load(1)
-    scorer_for(identity_of(ENGLISH)).probe()
+    scorer_for(parse_spec(ENGLISH)).fingerprint()
     home = os.environ.get("HF_HOME") or Path.home() / ".cache" / "huggingface"
     cut_off = {"HF_ENDPOINT": "http://127.0.0.1:9", "HF_HOME": home, "XDG_CACHE_HOME": os.devnull}
     assert installed("score", ENGLISH, env=os.environ | cut_off).status == 0

@@ -54,11 +54,9 @@ def hashed(dimensions: int = 32, seed: int = 0) -> Embed:
 
 
 def real_model(spec: str = "local:all-MiniLM-L6-v2") -> Embed:
-    from cutline.workflow.scorers.identity import identity_of
-    from cutline.workflow.scorers.scorers import EmbeddingScorer, scorer_for
+    from cutline.workflow.scorers.registry import parse_spec, scorer_for
 
-    scorer = scorer_for(identity_of(spec))
-    assert isinstance(scorer, EmbeddingScorer)
+    scorer = scorer_for(parse_spec(spec))
     return lambda texts: [vector / np.linalg.norm(vector) for vector in scorer.embed(texts)]
 
 

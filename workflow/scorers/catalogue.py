@@ -7,7 +7,7 @@ class Known(NamedTuple):
     spec: str
     about: str
     price: float = 0.0
-    """US dollars for a million tokens, at OpenAI's list price."""
+    """US dollars for a million input tokens, at OpenAI's list price."""
 
 
 ENGLISH = "local:all-MiniLM-L6-v2"
@@ -24,6 +24,11 @@ CATALOGUE = (
     Known("openai:text-embedding-3-large", "OpenAI's strongest model", 0.13),
     Known("openai:text-embedding-ada-002", "OpenAI's older model", 0.10),
 )
+
+
+def list_price(spec: str, tokens: float) -> float | None:
+    """US dollars for so many input tokens, or None for a model whose price is not known."""
+    return next((known.price * tokens / 1e6 for known in CATALOGUE if known.spec == spec), None)
 
 
 def openai_model(name: str) -> Known | None:

@@ -1,7 +1,9 @@
-"""What embedding will cost, from the texts alone."""
+"""Token counts and prices, estimated from the texts alone."""
+
+from collections.abc import Mapping
+from typing import Any
 
 from .catalogue import openai_model
-from .identity import Identity
 
 
 def tokens_in(text: str) -> int:
@@ -9,17 +11,17 @@ def tokens_in(text: str) -> int:
 
     tiktoken would be exact, but it downloads its tables from a host that firewalls often block.
     """
+    if text.isascii():
+        return 1 + len(text) // 4
     plain = len(text.encode("ascii", "ignore"))
     return 1 + int(plain / 4 + (len(text.encode()) - plain) / 2.5)
 
 
-def is_paid(identity: Identity) -> bool:
-    """Any server may charge, and its texts leave this process, so all of them need consent."""
+def is_paid(identity: Mapping[str, Any]) -> bool:
     return identity.get("kind") == "openai"
 
 
-def price_of(identity: Identity, tokens: float) -> float | None:
-    """US dollars at OpenAI's list price, or None for a served model with no known price."""
+def price_of(identity: Mapping[str, Any], tokens: float) -> float | None:
     if not is_paid(identity):
         return 0.0
     known = openai_model(identity["model"])

@@ -13,7 +13,6 @@ Keep = Callable[[Sequence[str], Vectors], None]
 """Takes some of the texts with their vectors the moment that they exist, on any thread."""
 
 Tick = Callable[[], object]
-"""Called often, on the thread that asked for the work. It may raise to stop that work."""
 
 _Job = TypeVar("_Job")
 _TICK_SECONDS = 0.1

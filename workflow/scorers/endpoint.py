@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from ...errors import InputError
-from .identity import Identity
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -87,20 +86,28 @@ class Endpoint:
                 del request.headers[name]
 
 
-def endpoint_for(identity: Identity, base_url: str | None) -> Endpoint:
-    model, configured = identity["model"], _setting("OPENAI_BASE_URL")
+def server_kind(base_url: str | None) -> str:
+    """`openai`, `azure` or `compatible`: where the environment sends a newly named model."""
+    if address := base_url or _setting("OPENAI_BASE_URL"):
+        return "openai" if address.strip().startswith("https://api.openai.com/") else "compatible"
+    only_azure = _setting("AZURE_OPENAI_ENDPOINT") and not _setting("OPENAI_API_KEY")
+    return "azure" if only_azure else "openai"
+
+
+def endpoint_for(model: str, server: str, base_url: str | None) -> Endpoint:
+    configured = _setting("OPENAI_BASE_URL")
     if base_url and _address(base_url) != (configured.rstrip("/") or _OPENAI):
         return Endpoint(_address(base_url), "", "OPENAI_API_KEY", configured=False)
-    if identity.get("server") == "azure" and not base_url:
+    if server == "azure" and not base_url:
         token = _setting("AZURE_OPENAI_AD_TOKEN")
         variable = "AZURE_OPENAI_AD_TOKEN" if token else "AZURE_OPENAI_API_KEY"
         if not (_setting("AZURE_OPENAI_ENDPOINT") and _setting(variable)):
             raise InputError(f"{model} on Azure needs AZURE_OPENAI_ENDPOINT and {variable} set.")
         return Endpoint(_address(_setting("AZURE_OPENAI_ENDPOINT")), _key(variable), variable)
-    if identity.get("server") == "compatible" and not (configured or base_url):
+    if server == "compatible" and not (configured or base_url):
         raise InputError(
             f"{model} was scored on a server other than OpenAI's. "
-            "Set OPENAI_BASE_URL to its address, or give `cutline score` that --base-url."
+            "Set OPENAI_BASE_URL to its address, or give it with `base_url=`."
         )
     url, key = _address(configured or _OPENAI), _key("OPENAI_API_KEY")
     if url == _OPENAI and not key:

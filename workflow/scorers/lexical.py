@@ -3,8 +3,13 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import Self
+
+from ...errors import InputError
+from .protocol import Context, Identity, Item, Options, Scorer, Scores, Spec, Tick, Traits
 
 PREPROCESSING = "nfkc-casefold-words-1"
 """Names what `tokens` does, in a model's identity. Change it whenever a score would change."""
@@ -53,6 +58,54 @@ MEASURES: dict[str, Callable[[str, str], float]] = {
     "exact": exact,
     "contains": contains,
 }
+_MEANINGS = {
+    "token-f1": "is the share of words that the reference and the response have in common",
+    "exact": "is 1 if the response has the same words as the reference, in the same order",
+    "contains": "is 1 if the reference appears in the response",
+}
+
+
+@dataclass(frozen=True)
+class LexicalSpec(Spec):
+    kind = "lexical"
+
+    model: str
+    preprocessing: str = PREPROCESSING
+
+    @classmethod
+    def parse(cls, model: str, options: Options) -> Self:
+        if model not in MEASURES:
+            names = ", ".join(f"lexical:{name}" for name in MEASURES)
+            raise InputError(f"'lexical:{model}' is not a model. The lexical ones are {names}.")
+        return cls(model)
+
+    @classmethod
+    def from_dict(cls, identity: Identity) -> Self:
+        if identity["model"] not in MEASURES or identity["preprocessing"] != PREPROCESSING:
+            raise ValueError(f"its preprocessing is {identity['preprocessing']!r}")
+        return cls(identity["model"])
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(meaning=_MEANINGS[self.model], lowest=0.0, highest=1.0, expense=0.0)
+
+    def build(self, context: Context) -> Scorer:
+        return LexicalScorer(self, MEASURES[self.model])
+
+
+class LexicalScorer(Scorer):
+    """The best score over the references."""
+
+    def __init__(self, spec: Spec, measure: Callable[[str, str], float]) -> None:
+        super().__init__(spec)
+        self._measure = measure
+
+    def score_batch(self, items: Sequence[Item], tick: Tick) -> Scores:
+        import numpy as np
+
+        measure = self._measure
+        best = [max(measure(text, item.response) for text in item.references) for item in items]
+        return Scores(np.array(best))
 
 
 _recent_tokens = lru_cache(maxsize=4)(tokens)  # A response meets each of its references in turn.

@@ -5,10 +5,12 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from ...db import scores, settings, vectors
+from ...db import scores, settings
+from ...db import vectors as db_vectors
 from ...db.store import Store
 from ..scorers.embedding import Vectors
 from ..scorers.probes import same_model
+from ..scorers.registry import traits_of
 
 _TRUSTED_SECONDS = 3600
 
@@ -22,15 +24,15 @@ class StoredVectors:
         self.stamp: dict[str, Any] = settings.get(store, f"stamp:{space}", {})
         self.added = 0
 
-    def get(self, texts: Sequence[str]) -> dict[str, Vectors]:
-        return vectors.read(self._store, self._space, texts)
+    def get(self, space: str, texts: Sequence[str]) -> dict[str, Vectors]:
+        return db_vectors.read(self._store, space, texts)
 
-    def put(self, texts: Sequence[str], new: Vectors, /) -> None:
+    def put(self, space: str, texts: Sequence[str], vectors: Vectors) -> None:
         """A stamp is saved only beside vectors that fit it, so a garbled probe does not last."""
         with self._lock, self._store.writing():
             if not self.added:
                 settings.put(self._store, f"stamp:{self._space}", self.stamp)
-            vectors.write(self._store, self._space, texts, new)
+            db_vectors.write(self._store, space, texts, vectors)
             self.added += len(texts)
 
     def came_from(self, source: str) -> bool:
@@ -42,15 +44,15 @@ class StoredVectors:
         recent = 0 <= time.time() - self.stamp.get("at", 0) < _TRUSTED_SECONDS
         return recent and self.came_from(source)
 
-    def restamp(self, source: str, fingerprint: list[float], truncation: int | None) -> None:
+    def restamp(self, source: str, fingerprint: list[float], learned: dict[str, Any]) -> None:
         """Vectors of two models must never meet, so those of an earlier one are dropped."""
         if self.stamp and not same_model(self.stamp["fingerprint"], fingerprint):
             with self._store.writing():
-                vectors.clear(self._store, self._space)
+                db_vectors.clear(self._store, self._space)
                 settings.put(self._store, f"stamp:{self._space}", {})
         self.stamp = {
             "fingerprint": fingerprint,
-            "truncation": truncation,
+            **learned,
             "source": source,
             "at": time.time(),
         }
@@ -58,7 +60,7 @@ class StoredVectors:
 
 def fingerprint_of(store: Store, name: str) -> list[float]:
     """What `Scorer.probe` gave when the named model's scores were made. Empty if it has none."""
-    own = any(m.name == name and m.identity["kind"] != "imported" for m in scores.models(store))
+    own = any(m.name == name and traits_of(m.identity).computed for m in scores.models(store))
     return list(settings.get(store, f"fingerprint:{name}", [])) if own else []
 
 
@@ -66,11 +68,11 @@ def set_fingerprint(store: Store, name: str, fingerprint: list[float]) -> None:
     settings.put(store, f"fingerprint:{name}", fingerprint)
 
 
-def cache_usage(store: Store) -> list[vectors.Usage]:
-    return vectors.usage(store)
+def cache_usage(store: Store) -> list[db_vectors.Usage]:
+    return db_vectors.usage(store)
 
 
 def clear_cache(store: Store) -> None:
     """Drop every vector and shrink the file. Scores and labels stay."""
-    vectors.clear(store)
+    db_vectors.clear(store)
     store.compact()

@@ -1,22 +1,20 @@
 """What scoring would do and cost, worked out without loading a model or making a request."""
 
 import re
-from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from ...db import batches, labels, rows, scores, vectors
+from ...db import batches, labels, rows, scores
 from ...db.records import Model
 from ...db.store import Store
 from ...errors import InputError
 from ..scorers import catalogue, cost
-from ..scorers.endpoint import Access, endpoint_for
-from ..scorers.identity import identity_of, space
-from ..scorers.scorers import Pair, texts_of
+from ..scorers.endpoint import Access
+from ..scorers.protocol import Item, Options
+from ..scorers.registry import parse_spec, spec_of, traits_of
 from ..stats.pool import Bools, Ints
 from ..stats.subsample import subsample
 from .cache import StoredVectors
@@ -51,12 +49,12 @@ class ModelPlan:
 
     @property
     def paid(self) -> bool:
-        return self.texts > 0 and cost.is_paid(self.model.identity)
+        return self.texts > 0 and traits_of(self.model.identity).paid
 
     @property
     def cost(self) -> float | None:
         """US dollars, or None where the price is not known."""
-        return cost.price_of(self.model.identity, self.tokens) if self.texts else 0.0
+        return spec_of(self.model.identity).price(self.tokens) if self.texts else 0.0
 
     @property
     def sentence(self) -> str:
@@ -127,16 +125,17 @@ def plan(
         model = _model(spec, name or spec, known, dimensions, prefix, base_url)
         plans.append(part := _plan_model(store, model, wanted, base_url, refresh))
         if part.paid:
-            notes.append(f"{model.name} sends texts to {endpoint_for(model.identity, base_url)}.")
+            endpoint = spec_of(model.identity).endpoint(Access(base_url))
+            notes.append(f"{model.name} sends texts to {endpoint}.")
         if model.name not in known and not prefix and _WANTS_PREFIX.search(model.identity["model"]):
             notes.append(f"{model.name} was trained with a prefix: consider --prefix 'query: '.")
     return ScoringPlan(tuple(plans), tuple(notes), Access(base_url, timeout), refresh)
 
 
-def pairs(store: Store, numbers: Ints) -> Iterator[Pair]:
+def items(store: Store, numbers: Ints) -> Iterator[Item]:
     for start in range(0, len(numbers), _PAGE_ROWS):
         for row in rows.stream(store, numbers[start : start + _PAGE_ROWS].tolist()):
-            yield row.references, row.response
+            yield Item(row.question, row.references, row.response)
 
 
 def _needed(store: Store, size: int) -> Bools:
@@ -158,7 +157,7 @@ def _defaults(store: Store, known: dict[str, Model], wanted: Bools, notes: list[
         if not is_english(list(rows.stream(store, numbers.tolist()))):
             local = catalogue.MULTILINGUAL
             notes.append(f"The texts are not all English, so the local model is {local}.")
-    own = [model.name for model in known.values() if model.identity["kind"] != "imported"]
+    own = [model.name for model in known.values() if traits_of(model.identity).computed]
     return [*(spec for spec in (*catalogue.LEXICAL, local) if spec not in known), *own]
 
 
@@ -172,49 +171,35 @@ def _model(
 ) -> Model:
     """A model that the workspace has goes on as it began, and refuses other options."""
     stored = known.get(name)
-    if stored and stored.identity["kind"] == "imported":
+    if stored and not traits_of(stored.identity).computed:
         raise InputError(
             f"The scores of {name} came from a file, so Cutline cannot add to them. "
             "Import the rest, or score a model under another --name."
         )
     if stored and spec == name and dimensions is None and not prefix:
         return stored
-    identity = identity_of(spec, dimensions=dimensions, prefix=prefix, base_url=base_url)
-    if stored and space(stored.identity) != space(identity):
+    new = parse_spec(spec, Options(dimensions=dimensions, prefix=prefix, base_url=base_url))
+    if stored and (old := spec_of(stored.identity).cache_key) != new.cache_key:
         raise InputError(
-            f"The workspace has scores for ({space(stored.identity)}), which cannot be mixed with "
-            f"({space(identity)}). Give the new ones another --name."
+            f"The workspace has scores for ({old}), which cannot be mixed with "
+            f"({new.cache_key}). Give the new ones another --name."
         )
-    return stored or Model(name, identity)
+    return stored or Model(name, new.to_dict())
 
 
 def _plan_model(
     store: Store, model: Model, wanted: Bools, base_url: str | None, refresh: bool
 ) -> ModelPlan:
-    lexical = model.identity["kind"] == "lexical"
+    spec = spec_of(model.identity)
+    slow = spec.traits.slow
     scored = np.isfinite(scores.read(store, model.name))[: len(wanted)]
-    numbers = np.flatnonzero(wanted | scored if refresh and not lexical else wanted & ~scored)
+    numbers = np.flatnonzero(wanted | scored if refresh and slow else wanted & ~scored)
     part = ModelPlan(model, numbers, left=int(np.sum(~wanted & ~scored)))
-    if lexical or not part.rows:
+    if not (slow and part.rows):
         return part
-    source = endpoint_for(model.identity, base_url).digest if cost.is_paid(model.identity) else ""
+    source = endpoint.digest if (endpoint := spec.endpoint(Access(base_url))) else ""
     # Vectors of doubtful origin are kept if the probes agree, but the estimate cannot know.
-    sure = not refresh and StoredVectors(store, space(model.identity)).came_from(source)
-    texts, tokens, cached = _count_texts(store, model, numbers, sure)
+    cache = StoredVectors(store, spec.cache_key)
+    sure = not refresh and cache.came_from(source)
+    texts, tokens, _, cached = spec.estimate(items(store, numbers), cache if sure else None)
     return replace(part, texts=texts, tokens=tokens, source=source, counts_on_cache=cached)
-
-
-def _count_texts(
-    store: Store, model: Model, numbers: Ints, use_cache: bool
-) -> tuple[int, int, bool]:
-    """Distinct texts to embed, their tokens, and whether the cache has spared any."""
-    hashes, tokens = array("q"), array("i")  # Not the texts, of which there may be gigabytes.
-    remaining, prefix, cached = pairs(store, numbers), model.identity["prefix"], False
-    while page := list(islice(remaining, _PAGE_ROWS)):
-        texts = {text for pair in page for text in texts_of(pair)}
-        if use_cache and (known := vectors.known(store, space(model.identity), list(texts))):
-            texts, cached = texts - known, True
-        hashes.extend(map(hash, texts))
-        tokens.extend(cost.tokens_in(prefix + text) for text in texts)
-    _, first = np.unique(hashes, return_index=True)
-    return len(first), int(np.asarray(tokens)[first].sum()), cached

@@ -15,12 +15,11 @@ from ...db import scores
 from ...db.store import Store
 from ...errors import InputError
 from ..common.progress import Progress, silent
-from ..scorers.embedding import Tick, in_parallel
-from ..scorers.identity import space
 from ..scorers.probes import same_model
-from ..scorers.scorers import EmbeddingScorer, Pair, scorer_for
+from ..scorers.protocol import Context, Item, Scorer, Tick
+from ..scorers.registry import spec_of
 from .cache import StoredVectors, fingerprint_of, set_fingerprint
-from .planning import ModelPlan, ScoringPlan, pairs, plan
+from .planning import ModelPlan, ScoringPlan, items, plan
 
 __all__ = ["Scored", "ScoringPlan", "plan", "run"]
 
@@ -86,13 +85,14 @@ def _score(store: Store, part: ModelPlan, plan: ScoringPlan, progress: Progress)
     if not part.rows:
         return ModelScored(0)
     model, read = part.model, 0
-    cache = StoredVectors(store, space(model.identity))
+    spec = spec_of(model.identity)
+    cache = StoredVectors(store, spec.cache_key)
 
-    def counted() -> Iterator[Pair]:
+    def counted() -> Iterator[Item]:
         nonlocal read
-        for pair in pairs(store, part.numbers):
+        for item in items(store, part.numbers):
             read += 1
-            yield pair
+            yield item
 
     def tick() -> None:
         done, total = (cache.added, part.texts) if part.texts else (read, part.rows)
@@ -101,17 +101,17 @@ def _score(store: Store, part: ModelPlan, plan: ScoringPlan, progress: Progress)
     def preparing() -> None:
         progress(f"Preparing {model.name}", 0, None)
 
-    scorer = scorer_for(model.identity, plan.access, cache)
-    if isinstance(scorer, EmbeddingScorer):
+    scorer = spec.build(Context(access=plan.access, cache=cache))
+    if spec.traits.slow:
         preparing()
         _identify(store, part, plan.refresh, scorer, cache, preparing)
-    values = scorer.score(counted(), tick)
+    values = scorer.evaluate(counted(), tick).values
     with store.writing():
-        if plan.refresh and scorer.identity != model.identity:
+        if plan.refresh and scorer.spec.to_dict() != model.identity:
             scores.remove(store, model.name)
-        scores.write(store, replace(model, identity=scorer.identity), part.numbers, values)
+        scores.write(store, replace(model, identity=scorer.spec.to_dict()), part.numbers, values)
         set_fingerprint(store, model.name, cache.stamp.get("fingerprint", []))
-    truncated = scorer.model.cut if cache.added and isinstance(scorer, EmbeddingScorer) else 0
+    truncated = scorer.too_long
     unscored = int(np.isnan(values).sum())
     return ModelScored(part.rows - unscored, cache.added, truncated, unscored)
 
@@ -120,7 +120,7 @@ def _identify(
     store: Store,
     part: ModelPlan,
     refresh: bool,
-    scorer: EmbeddingScorer,
+    scorer: Scorer,
     cache: StoredVectors,
     tick: Tick,
 ) -> None:
@@ -137,11 +137,10 @@ def _identify(
             )
 
     if part.texts and (refresh or not cache.trusts(part.source)):
-        # Loading may mean a download, which the user must be able to cancel.
-        in_parallel(lambda each, _: each.model, [scorer], 1, tick)
-        check(fingerprint := scorer.probe(tick))
-        cache.restamp(part.source, fingerprint, scorer.model.truncation)
+        check(fingerprint := scorer.fingerprint(tick))
+        learned = {key: getattr(scorer.spec, key) for key in scorer.spec.learned}
+        cache.restamp(part.source, fingerprint, learned)
     if cache.stamp:
         check(cache.stamp["fingerprint"])
-        dimensions, truncation = cache.stamp["fingerprint"][0], cache.stamp["truncation"]
-        scorer.identity.update(dimensions=dimensions, truncation=truncation)
+        learned = {key: cache.stamp[key] for key in scorer.spec.learned if key in cache.stamp}
+        scorer.spec = replace(scorer.spec, **learned)
