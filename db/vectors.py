@@ -1,4 +1,7 @@
-"""The vector cache. It knows texts only by digest, apart from the rows that hold them."""
+"""The vector cache. It knows texts only by digest, apart from the rows that hold them.
+
+Reading and writing use plain SQL, since they pass thousands of blobs at a time.
+"""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -46,13 +49,13 @@ def write(store: Store, space: str, texts: Sequence[str], vectors: NDArray[np.fl
 
 def usage(store: Store) -> list[Usage]:
     space, size = col(VectorTable.space), func.length(VectorTable.vector)
-    with store.reading() as connection:
-        counts = connection.execute(select(space, func.count()).group_by(space)).all()
+    with store.session() as session:
+        counts = session.exec(select(space, func.count()).group_by(space)).all()
         return [
             Usage(
                 name,
                 count,
-                count * connection.scalars(select(size).where(space == name).limit(1)).one(),
+                count * session.exec(select(size).where(space == name).limit(1)).one(),
             )
             for name, count in counts
         ]
@@ -61,8 +64,8 @@ def usage(store: Store) -> list[Usage]:
 def clear(store: Store, space: str | None = None) -> None:
     """Drop one space's vectors, or all. Scores stay."""
     where = [] if space is None else [col(VectorTable.space) == space]
-    with store.writing() as connection:
-        connection.execute(delete(VectorTable).where(*where))
+    with store.session(writing=True) as session:
+        session.exec(delete(VectorTable).where(*where))
 
 
 def _find(store: Store, space: str, texts: Sequence[str], column: str) -> Iterator[tuple[str, Any]]:

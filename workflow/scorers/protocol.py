@@ -93,6 +93,7 @@ class Traits:
     """Building it imports code that the spec names, which needs `Context.trust_code`."""
     needs: tuple[str, ...] = ()
     """The imported models whose ready scores each item must carry in `given`."""
+    reads_question: bool = False
     needs_reference: bool = True
     """An item with no reference gets NaN without being read."""
 
@@ -129,6 +130,10 @@ class Context:
     """Whether the user has allowed importing the code that a spec names."""
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     """Python scorers that the user has handed over, by model name. They need no import."""
+
+    def scorer_for(self, part: "Spec") -> "Scorer":
+        """How a composite builds its parts. A subclass can share one scorer among composites."""
+        return part.build(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -182,6 +187,11 @@ class Spec(ABC):
         """Equal for specs that ask the same of the same model, and so can share results."""
         asked = {key: value for key, value in self.to_dict().items() if key not in self.learned}
         return ", ".join(f"{key} {value!r}" for key, value in asked.items())
+
+    @property
+    def parts(self) -> "tuple[Spec, ...]":
+        """The specs that a composite is made of."""
+        return ()
 
     def updated(self, options: Options) -> Self:
         """What a workspace that holds this spec should score with now. Most never change."""

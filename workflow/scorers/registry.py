@@ -18,6 +18,9 @@ _KINDS = {
     "st": "cosine:SentenceTransformersSpec",
     "openai": "cosine:ServedSpec",
     "azure": "cosine:AzureSpec",
+    "cross": "cross_encoder:CrossEncoderSpec",
+    "blend": "blend:BlendSpec",
+    "cascade": "cascade:CascadeSpec",
 }
 _EXAMPLES = (
     "lexical:token-f1, local:all-MiniLM-L6-v2, openai:text-embedding-3-small, azure:DEPLOYMENT, "

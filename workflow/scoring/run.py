@@ -105,11 +105,13 @@ def _score(store: Store, part: ModelPlan, plan: ScoringPlan, progress: Progress)
     if spec.traits.slow:
         preparing()
         _identify(store, part, plan.refresh, scorer, cache, preparing)
-    values = scorer.evaluate(counted(), tick).values
+    values, outputs = scorer.evaluate(counted(), tick)
     with store.writing():
         if plan.refresh and scorer.spec.to_dict() != model.identity:
             scores.remove(store, model.name)
-        scores.write(store, replace(model, identity=scorer.spec.to_dict()), part.numbers, values)
+        scores.write(
+            store, replace(model, identity=scorer.spec.to_dict()), part.numbers, values, outputs
+        )
         set_fingerprint(store, model.name, cache.stamp.get("fingerprint", []))
     truncated = scorer.too_long
     unscored = int(np.isnan(values).sum())
