@@ -92,6 +92,8 @@ COMMANDS = {command.step: command for command in [
             possible=lambda state: state.studio in ("running", "starting")),
     Command("files.report", "Write the report", "One page for whoever approves",
             possible=_has_scores),
+    Command("files.report_without_rows", "Write the report without rows", "It quotes no text",
+            possible=_has_scores),
     Command("files.labels", "Export the labels", "With texts and weights, as CSV",
             possible=lambda state: state.status.labels > 0),
 ]}

@@ -21,7 +21,7 @@ from .jobs import Jobs
 from .session import Session
 from .syncing import Sync
 from .widgets.pane import Pane
-from .widgets.status_line import StatusLine
+from .widgets.status_line import StatusLine, WeakBanner
 from .wording import muted, words
 
 if TYPE_CHECKING:
@@ -66,6 +66,7 @@ class MainScreen(Screen[None]):
         )
         tabs.can_focus = False
         yield HorizontalGroup(Static("Cutline", id="brand"), tabs, id="top")
+        yield WeakBanner()
         yield Container(id="panes")
         yield from (self.session, self.sync, self.jobs, StatusLine(self.session, self.sync))
         yield Footer(compact=True)
@@ -96,6 +97,7 @@ class MainScreen(Screen[None]):
         if self.session.state:
             self.sync.start()
         self.query_one(StatusLine).show()
+        self.query_one(WeakBanner).show(self.session.summary)
         if self.pane:
             self.pane.update()
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from ...errors import InputError
 from ...workflow.dataset.browsing import Browser
-from ...workflow.labelling import guidelines, team
-from ...workflow.labelling.label_studio import address, queue, server
-from ...workflow.stats.calibration.result import Calibration, Estimate, ModelResult
+from ...workflow.labelling.guidelines import Wording
+from ...workflow.labelling.team import TeamProgress
+from ...workflow.stats.calibration.result import Calibration, Comparison, Estimate, ModelResult
 from ...workflow.stats.objective import Objective
 from ...workflow.workspace import Workspace
 from ...workflow.workspace.status import Status
@@ -26,10 +26,8 @@ class WorkspaceState:
     status: Status
     objective: Objective
     objective_chosen: bool
-    team: team.TeamProgress
-    wording: guidelines.Wording
-    overlap: float
-    """The share of rows that the last push gave to two people."""
+    team: TeamProgress
+    wording: Wording
     stored_summary: Calibration | None
     """The stored calibration, if it is current. It lacks curves, tables and groups."""
 
@@ -48,30 +46,29 @@ class Analysis:
     result: Calibration | None = None
     error: str | None = None
     """Why calibration failed, if it did."""
+    groups: tuple[str, ...] = ()
 
 
 def read_state(workspace: Workspace, known: WorkspaceState | None) -> WorkspaceState:
     """Gives `known` back, at next to no cost, unless something has changed."""
-    store, studio = workspace.store, _studio()
     try:
         written = workspace.path.stat().st_mtime_ns
     except FileNotFoundError:
         raise InputError(f"{workspace.path} has been moved or deleted.") from None
-    with store.reading():
-        now = workspace.inputs(), written, studio
-        if known and now == (known.inputs, known.written, known.studio):
-            return known
-        objective, stored = workspace.objective, workspace.stored_result()
-        return WorkspaceState(
-            *now,
-            status=workspace.status(),
-            objective=objective,
-            objective_chosen=workspace.objective_chosen,
-            team=team.progress(store),
-            wording=guidelines.read(store),
-            overlap=queue.load(store).overlap,
-            stored_summary=_summary(stored, objective) if stored else None,
-        )
+    # These are read first, so a change during the other reads is noticed the next time.
+    now = workspace.inputs(), written, workspace.studio_state()
+    if known and now == (known.inputs, known.written, known.studio):
+        return known
+    objective, stored = workspace.objective, workspace.stored_result()
+    return WorkspaceState(
+        *now,
+        status=workspace.status(),
+        objective=objective,
+        objective_chosen=workspace.objective_chosen,
+        team=workspace.team_progress(),
+        wording=workspace.guidelines,
+        stored_summary=_summary(stored, objective) if stored else None,
+    )
 
 
 def analyse(workspace: Workspace) -> Analysis:
@@ -82,14 +79,7 @@ def analyse(workspace: Workspace) -> Analysis:
         return Analysis(inputs, browser, error=explain(error))
     if result and not result.models.keys() <= browser.scores.keys():
         return analyse(workspace)  # A model arrived between the two reads.
-    return Analysis(inputs, browser, result)
-
-
-def _studio() -> str:
-    try:
-        return "own" if address.own_server() else server.status().state
-    except InputError:  # A bad address concerns only the steps that use it, and they say so.
-        return "own"
+    return Analysis(inputs, browser, result, groups=workspace.pool().group_names if result else ())
 
 
 def _summary(stored: dict[str, Any], objective: Objective) -> Calibration:
@@ -103,4 +93,7 @@ def _summary(stored: dict[str, Any], objective: Objective) -> Calibration:
 
     models = {name: ModelResult(**simple(model)) for name, model in stored["models"].items()}
     kept = ("rows", "labels", "recommended", "recommendation", "settled", "notes")
-    return Calibration(objective, models=models, **{name: stored[name] for name in kept})
+    comparisons = tuple(Comparison(**simple(pair)) for pair in stored["comparisons"])
+    return Calibration(
+        objective, models=models, comparisons=comparisons, **{name: stored[name] for name in kept}
+    )

@@ -33,7 +33,7 @@ class Sync(Widget):
         """The share of rows that goes to two people: the user's choice, or the last push's."""
         if self.chosen_overlap is not None:
             return self.chosen_overlap
-        return self.session.state.overlap if self.session.state else 0.0
+        return self.session.state.team.overlap if self.session.state else 0.0
 
     def start(self) -> None:
         from ...workflow.labelling.autopilot import INTERVAL
@@ -50,10 +50,11 @@ class Sync(Widget):
         self.sync()
 
     def sync(self) -> None:
-        from ...workflow.labelling.autopilot import step
-
+        workspace = self.session.workspace
         self._work.run(
-            lambda: step(self.session.workspace, self.budget, self.overlap, self.batch_size),
+            lambda: workspace.autopilot_step(
+                self.budget, overlap=self.overlap, size=self.batch_size
+            ),
             self._stepped,
             self._set_error,
         )

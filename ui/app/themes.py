@@ -5,8 +5,6 @@ from collections.abc import Mapping
 
 from textual.theme import Theme
 
-_MODEL_COLOURS = 6
-
 
 def _variables(muted: str, rule: str, models: str) -> dict[str, str]:
     return {
@@ -37,7 +35,7 @@ DARK = Theme(
     surface="#1a202c",
     panel="#252d3d",
     variables={
-        **_variables("#8d99ae", "#39445a", "#6ea8fe #e58fd0 #a5d86e #f5a25d #62d5e6 #b392f0"),
+        **_variables("#8d99ae", "#39445a", "#6ea8fe #e58fd0 #a5d86e #62d5e6"),
         "block-cursor-background": "#2d4670",
         "block-cursor-foreground": "#ffffff",
         "block-cursor-blurred-background": "#252d3d",
@@ -58,16 +56,12 @@ LIGHT = Theme(
     surface="#f0f2f7",
     panel="#e1e6f0",
     variables={
-        **_variables("#5c677d", "#b9c2d3", "#1f5fc4 #b02f8f #4d7c0f #c2570c #0b7c8f #6f42c1"),
+        **_variables("#5c677d", "#b9c2d3", "#1f5fc4 #b02f8f #4d7c0f #0b7c8f"),
         "block-cursor-background": "#cfe0fb",
         "block-cursor-foreground": "#10151f",
         "block-cursor-blurred-background": "#e1e6f0",
     },
 )
-
-
-def model_colour(place: int) -> str:
-    return f"$model-{place % _MODEL_COLOURS}"
 
 
 def resolve(style: str, variables: Mapping[str, str]) -> str:

@@ -8,14 +8,15 @@ from textual.content import Content
 
 from ..text import printable
 from .terms import for_app
-from .themes import model_colour
 
 if TYPE_CHECKING:
-    from ...workflow.stats.calibration.result import Calibration, ModelResult
+    from ...workflow.stats.calibration.result import Calibration, Estimate, ModelResult
 
 Words = Content | str
 
 _LONGEST_LINE = 300
+_LEADING = 3
+"""More curves than these and the chosen one cannot be told apart in a terminal."""
 _VERDICTS = {
     "ready": ("ready", "bold $success"),
     "needs_labels": ("needs labels", "$warning"),
@@ -82,20 +83,43 @@ def link(address: str) -> Content:
 
 
 def short_name(name: str, among: Iterable[str]) -> str:
-    """A model's name without its `kind:`, unless another model's would then be the same."""
-    short = name.partition(":")[2] or name
+    """A model's name without its `kind:` and `owner/`, unless another's would then be the same."""
+    short = name.partition(":")[2].rpartition("/")[2] or name
     return name if sum(other.endswith(short) for other in among) > 1 else short
 
 
-def model_name(result: "Calibration", name: str, brief: bool = False) -> Content:
-    """The name beside a mark in its curve's colour, which is a star for the recommended model."""
-    mark = "★" if name == result.recommended else "●"
-    colour = model_colour(list(result.models).index(name))
-    return words(plain(mark, colour), line(short_name(name, result.models) if brief else name))
+def model_colours(result: "Calibration") -> dict[str, str]:
+    """By rank. The models past the leading ones share a colour, as only one is drawn at a time."""
+    return {name: f"$model-{min(rank, _LEADING)}" for rank, name in enumerate(result.ranking())}
+
+
+def plotted(result: "Calibration", chosen: str | None) -> list[str]:
+    """The models that a plot shows: the leading ones and, on top of them, the chosen one."""
+    ranked = result.ranking()
+    others = ranked if len(ranked) == _LEADING + 1 else ranked[:_LEADING]
+    return [*(name for name in others if name != chosen), *([chosen] if chosen else [])]
+
+
+def model_names(result: "Calibration", brief: bool = False) -> dict[str, Content]:
+    """Each name, best first, beside a mark in its curve's colour: a star for the recommended
+    model, and a ring for one that is plotted only while it is chosen."""
+    marks = {**dict.fromkeys(plotted(result, None), "●"), result.recommended: "★"}
+    return {
+        name: words(
+            plain(marks.get(name, "○"), colour),
+            line(short_name(name, result.models) if brief else name),
+        )
+        for name, colour in model_colours(result).items()
+    }
 
 
 def verdict(model: "ModelResult") -> Content:
     return plain("pinned", "$secondary") if model.pinned else plain(*_VERDICTS[model.verdict])
+
+
+def coefficient(estimate: "Estimate") -> str:
+    """A figure that is no share, such as kappa, with its interval."""
+    return f"{estimate.value:.2f} ({estimate.low:.2f} to {estimate.high:.2f})"
 
 
 def answer(name: str) -> Content:

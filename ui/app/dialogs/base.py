@@ -119,8 +119,8 @@ class Prompt(Dialog[T]):
         return self._parse(self.query_one(Input).value.strip())
 
 
-def field(title: str, widget: Widget) -> HorizontalGroup:
-    return HorizontalGroup(Label(line(title)), widget, classes="field")
+def field(title: str, *widgets: Widget) -> HorizontalGroup:
+    return HorizontalGroup(Label(line(title)), *widgets, classes="field")
 
 
 def number(text: str, low: float = -math.inf, high: float = math.inf) -> float:

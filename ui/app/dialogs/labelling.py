@@ -3,14 +3,16 @@
 from typing import ClassVar
 from urllib.parse import urlsplit
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.widgets import Input, Static, TextArea
+from textual.widgets import Input, OptionList, Static, TextArea
 
-from ....workflow.labelling.guidelines import Wording
+from ....errors import InputError
+from ....workflow.labelling.guidelines import OldLabels, Wording
 from ....workflow.labelling.label_studio.server import Login
-from ...text import printable
+from ...text import count, printable
 from ..wording import dotted, hint, lines, link, muted, paragraphs, words
 from .base import Dialog, field, number, whole_number
 
@@ -96,3 +98,35 @@ class WordingDialog(Dialog[Wording]):
 
     def answer(self) -> Wording:
         return Wording(self.query_one(Input).value, self.query_one(TextArea).text)
+
+
+class OldLabelsDialog(Dialog[OldLabels]):
+    """No answer is highlighted at first, so that a hurried Enter decides nothing."""
+
+    _ANSWERS: ClassVar[dict[OldLabels, str]] = {
+        "keep": "Keep them: the new words only say the same more clearly",
+        "retire": "Retire them: people might now answer otherwise, so ask again",
+    }
+
+    def __init__(self, answered: int) -> None:
+        super().__init__("Do the old labels still hold?", "Save")
+        self._answered = answered
+
+    def fields(self) -> ComposeResult:
+        yield Static(
+            f"The answers on {count(self._answered, 'row')} were given under the old wording. "
+            "Retired labels stay in the history, but count toward no figure. Choose with ↑ ↓.",
+            classes="explanation",
+        )
+        answers = OptionList(*self._ANSWERS.values(), compact=True)
+        answers.highlighted = None
+        yield answers
+
+    @on(OptionList.OptionSelected)
+    def _selected(self) -> None:
+        self.action_accept()
+
+    def answer(self) -> OldLabels:
+        if (place := self.query_one(OptionList).highlighted) is None:
+            raise InputError("Say whether to keep or retire them.")
+        return list(self._ANSWERS)[place]

@@ -1,5 +1,6 @@
 """The labelling effort: batches, people, their agreement, and labels worth a second look."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from textual import on
@@ -9,18 +10,34 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from ....workflow.labelling.agreement import Agreement, Doubt, agreement, second_look
+from ....workflow.labelling.agreement import Agreement, Comment, Doubt
 from ...text import NO_FIGURE, count
 from ..background import WorkQueue
 from ..commands import COMMANDS
+from ..dialogs.base import Notice
 from ..dialogs.review import ReviewDialog
 from ..state import WorkspaceState
 from ..widgets.pane import Pane, titled
 from ..widgets.table import Column, Table
 from ..widgets.texts import RowTexts
-from ..wording import Words, answer, bar, dotted, duration, hint, lines, link, muted, plain, words
+from ..wording import (
+    Words,
+    answer,
+    bar,
+    dotted,
+    duration,
+    hint,
+    line,
+    lines,
+    link,
+    muted,
+    paragraphs,
+    plain,
+    sentence,
+    words,
+)
 
-_MOST_DOUBTS = 50
+_MOST_DOUBTS, _MOST_COMMENTS = 50, 200
 _NO_OVERLAP = muted("No row has two people's labels yet. Press b to send some to two people.")
 _LABELS = {True: answer("match"), False: answer("mismatch"), None: plain("tie", "bold $warning")}
 _SERVER = {
@@ -46,12 +63,14 @@ class LabellingPane(Pane):
         COMMANDS["studio.edit_wording"].binding("Guidelines", "g"),
         COMMANDS["studio.set_batches"].binding(key="b"),
         COMMANDS["studio.pull"].binding(key="f"),
+        Binding("c", "comments", show=False, tooltip="Read labellers' comments"),
         Binding("enter", "review", show=False, tooltip="Settle a doubtful label"),
     ]
 
     def body(self) -> ComposeResult:
         self._work = WorkQueue(self)
         self._doubts: list[Doubt] = []
+        self._comments: Sequence[Comment] = ()
         self._reviewed: object = None
         yield titled(Static(id="server"), "Label Studio")
         with Horizontal(id="effort"):
@@ -101,7 +120,7 @@ class LabellingPane(Pane):
         if not self.session.stale and self._reviewed is not self.session.analysis:
             self._reviewed, workspace = self.session.analysis, self.session.workspace
             self._work.run(
-                lambda: (agreement(workspace.store), second_look(workspace, _MOST_DOUBTS)),
+                lambda: (workspace.agreement(), workspace.second_looks(_MOST_DOUBTS)),
                 lambda found: self._show_doubts(*found),
             )
         return None
@@ -132,8 +151,9 @@ class LabellingPane(Pane):
 
     def _show_doubts(self, agreed: Agreement, doubts: list[Doubt]) -> None:
         self._doubts = doubts
-        sentence = plain(agreed.sentence, "$warning" if agreed.limiting else "")
-        self.query_one("#agreement", Static).update(sentence if agreed.rows else _NO_OVERLAP)
+        self._comments = agreed.comments
+        summary = sentence(agreed.sentence, "$warning" if agreed.limiting else "")
+        self.query_one("#agreement", Static).update(summary if agreed.rows else _NO_OVERLAP)
         self.set_class(bool(doubts), "-doubts")
         table = self.query_one("#doubts", Table)
         table.show_header = bool(doubts)
@@ -142,7 +162,8 @@ class LabellingPane(Pane):
             [(_LABELS[doubt.label], doubt.reason, doubt.row.response) for doubt in doubts],
         )
         subtitle = hint("enter", "to settle") if doubts else "no label is in doubt"
-        self.query_one("#review").border_subtitle = subtitle
+        comments = hint("c", count(len(self._comments), "comment")) if self._comments else None
+        self.query_one("#review").border_subtitle = dotted(comments, subtitle)
         self._show_texts()
 
     @on(Table.RowHighlighted, "#doubts")
@@ -154,6 +175,14 @@ class LabellingPane(Pane):
     def action_review(self) -> None:
         if rest := self._doubts[self.query_one("#doubts", Table).cursor_row :]:
             self.app.push_screen(ReviewDialog(self.session, [doubt.row for doubt in rest]))
+
+    def action_comments(self) -> None:
+        comments = (
+            lines(dotted(line(row, "bold"), words(line(who, "$muted"), answer(given))), text)
+            for row, who, given, text in self._comments[:_MOST_COMMENTS]
+        )
+        listed = paragraphs(*comments) or "Nobody has left a comment."
+        self.app.push_screen(Notice("Labellers' comments, newest first", listed))
 
 
 PANE = LabellingPane

@@ -19,37 +19,43 @@ from ..widgets.texts import TextBox
 from ..wording import (
     Words,
     bar,
+    coefficient,
     dotted,
     duration,
     key,
     lines,
-    model_name,
+    model_names,
     muted,
     paragraphs,
     plain,
+    sentence,
     verdict,
     words,
 )
 
 if TYPE_CHECKING:
-    from ....workflow.stats.calibration.result import Calibration, Estimate
+    from ....workflow.stats.calibration.result import Calibration, ModelResult
+    from ....workflow.stats.objective import Objective
     from ..state import WorkspaceState
 
 _ROOM_FOR_INTERVALS = 140
-_METRICS = {
+_TITLES = {
+    "macro_f1": "Macro F1",
+    "kappa": "Kappa",
     "precision": "Precision",
     "recall": "Recall",
     "f1": "F1",
     "false_pass_rate": "False pass",
+    "false_fail_rate": "False fail",
 }
-_IN_BRIEF = ("precision", "recall", "f1")
 
 
 class OverviewPane(Pane):
     ABOUT = (
         "Each model's threshold, and whether the labels so far are enough to trust it. Figures "
         "describe the whole file, with their intervals in brackets. False pass is the share of "
-        "wrong answers that get through. The star marks the recommended model."
+        "wrong answers that get through. Kappa is agreement with the labellers beyond "
+        "chance: 1 is perfect, and under 0.4 is weak. The star marks the recommended model."
     )
     FOCUS = "ModelTable"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -122,38 +128,36 @@ class OverviewPane(Pane):
         )
 
     def _show_table(self, result: "Calibration") -> None:
-        figure = interval if self._large else _whole_percent
-        titles = _METRICS if self._large else {**_METRICS, "precision": "Prec."}
+        metrics = _metrics(result.objective, self._large)
+        titles = _TITLES if self._large else {**_TITLES, "precision": "Prec."}
         self.query_one(ModelTable).show(
             result,
-            [Column("Verdict"), Column("Threshold"), *(Column(t, True) for t in titles.values())],
+            [Column("Verdict"), Column("Threshold"), *(Column(titles[m], True) for m in metrics)],
             lambda model: (
                 verdict(model),
                 plain(cut(model.operator, model.threshold), "bold"),
-                *(
-                    figure(None if model.threshold is None else getattr(model, metric))
-                    for metric in _METRICS
-                ),
+                *(_figure(model, metric, self._large) for metric in metrics),
             ),
         )
 
     def _show_verdict(self, result: "Calibration", state: "WorkspaceState") -> None:
         name, box = self.session.model or "", self.query_one(TextBox)
         model = result.models[name]
-        figures = (words(muted(_METRICS[m]), interval(getattr(model, m))) for m in _IN_BRIEF)
-        question = words("F1 weighs both mistakes alike. Press", key("o"), "if one costs you more.")
-        box.border_title = model_name(result, name)
+        question = words(
+            "Macro F1 weighs both mistakes alike. Press", key("o"), "if one costs you more."
+        )
+        box.border_title = model_names(result)[name]
         box.update(
             paragraphs(
                 lines(
-                    model.sentence,
+                    sentence(model.sentence),
                     model.guarantee if model.guarantee not in (None, model.sentence) else None,
-                    dotted(*figures) if model.threshold is not None and not self._large else None,
+                    _accuracy(model),
                 ),
                 lines(
                     None if state.objective_chosen else question,
-                    result.recommendation,
-                    *(plain(note, "$warning") for note in result.notes),
+                    sentence(result.recommendation),
+                    *(sentence(note, "$warning") for note in result.notes),
                 ),
             )
         )
@@ -169,8 +173,34 @@ class OverviewPane(Pane):
                 plot.follow()
 
 
-def _whole_percent(estimate: "Estimate | None") -> str:
-    return NO_FIGURE if estimate is None else f"{estimate.value:.0%}"
+def _metrics(objective: "Objective", large: bool) -> tuple[str, ...]:
+    """Those that say most about the objective, and as many as fit."""
+    if objective.kind in ("f", "precision", "recall"):
+        return "precision", "recall", "f1", *("kappa",) * large, "false_pass_rate"
+    if large:
+        return "macro_f1", "kappa", "precision", "false_pass_rate", "false_fail_rate"
+    if objective.kind == "macro-f1":
+        return "macro_f1", "kappa", "false_pass_rate"
+    return "kappa", "false_pass_rate", "false_fail_rate"
+
+
+def _figure(model: "ModelResult", metric: str, with_interval: bool) -> str:
+    estimate = getattr(model, metric)
+    if estimate is None or model.threshold is None:
+        return NO_FIGURE
+    if metric == "kappa":
+        return coefficient(estimate) if with_interval else f"{estimate.value:.2f}"
+    return interval(estimate) if with_interval else f"{estimate.value:.0%}"
+
+
+def _accuracy(model: "ModelResult") -> Content | None:
+    """Never without its baseline, which is high wherever one class is rare."""
+    if model.threshold is None or not (model.pass_everything and model.fail_everything):
+        return None
+    passing, failing = model.pass_everything.accuracy, model.fail_everything.accuracy
+    baseline = "passing" if passing >= failing else "failing"
+    against = muted(f"against {max(passing, failing):.1%} for {baseline} every row")
+    return words(muted("Accuracy"), interval(model.accuracy), against)
 
 
 def _welcome(state: "WorkspaceState") -> Content:
@@ -180,11 +210,11 @@ def _welcome(state: "WorkspaceState") -> Content:
         "Pick the models that score them",
         "Say which mistake costs more",
         "Label about a hundred rows, here or in Label Studio",
-        "Export a threshold for each model",
+        "Export the grader, and see each system's true pass rate",
     ]
     now = 1 if rows else 0
     return paragraphs(
-        plain("Find a similarity threshold that you can defend", "bold $primary"),
+        plain("Get a grader that agrees with people, from a hundred labels", "bold $primary"),
         lines(
             *(
                 plain(f"{'✓' if at < now else at + 1}  {step}", "bold" if at == now else "$muted")

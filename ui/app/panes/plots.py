@@ -14,9 +14,8 @@ from ....workflow.stats.curve import Curve
 from ....workflow.stats.pool import MATCH, MISMATCH, Floats
 from ...text import count
 from ..session import Session
-from ..themes import model_colour
 from ..widgets.chart import Cell, Chart, Span
-from ..wording import Words, plain, words
+from ..wording import Words, model_colours, plain, plotted, words
 
 Marks = Mapping[Cell, tuple[str, str]]
 
@@ -91,8 +90,7 @@ class Curves(Plot):
     TITLE = "Precision ↑  Recall →"
 
     def paint(self, result: Calibration, name: str, curve: Curve) -> None:
-        colours = {model: model_colour(place) for place, model in enumerate(result.models)}
-        order = sorted(result.models, key=lambda model: model == name)
+        colours, order = model_colours(result), plotted(result, name)
         curves = {m: _flagging(found) for m in order if (found := result.models[m].curve)}
         lowest = min(precision.min(initial=0.9) for precision, _ in curves.values())
         self.y_span = (np.floor(10 * lowest) / 10, 1.0)
@@ -180,9 +178,7 @@ class RowByRow(Plot):
             [s[np.argsort(browser.scores[name][s], kind="stable")] for s in sides]
         )
         places = np.arange(0, len(ranked), len(ranked) // (2 * self.area.width) + 1)
-        scores = {
-            m: browser.scores[m][ranked[places]] for m in result.models if m in browser.scores
-        }
+        scores = {m: browser.scores[m][ranked[places]] for m in plotted(result, name)}
         self.x_span = (-0.5, max(len(ranked), 1) - 0.5)
         self.y_span = _span(np.concatenate([curve.scores[[0, -1]], *scores.values()]))
         self.axes(x_ticks=[])
@@ -198,10 +194,10 @@ class RowByRow(Plot):
                 count(len(side), "row").center(end - start)[: end - start],
                 style,
             )
-        for model in sorted(scores, key=lambda model: model == name):
+        for model in scores:
             known = np.isfinite(scores[model])
             dots = np.column_stack(self.place(places[known], scores[model][known]))
-            colour = self.ink(model_colour(list(result.models).index(model)))
+            colour = self.ink(model_colours(result)[model])
             if model == name:
                 self.set_pixels(dots.astype(int).tolist(), "•", colour)
             else:

@@ -13,10 +13,11 @@ from ..dialogs.columns import ColumnsDialog, LabelColumns, LabelColumnsDialog
 from ..dialogs.file import FileDialog
 from ..dialogs.models import ModelsDialog, price
 from ..dialogs.objective import ObjectiveDialog
-from ..wording import line, lines, paragraphs
+from ..wording import line, lines, paragraphs, sentence
 from .base import StepGroup
 
 _USUAL_THRESHOLD = "0.8"
+_NOTHING_TO_AUDIT = "No model that has labels of both kinds can be meant by that threshold."
 
 
 class DataSteps(StepGroup):
@@ -84,15 +85,19 @@ class DataSteps(StepGroup):
             self.session.moved_cuts.clear()
             self.session.change(lambda: self.workspace.set_objective(**objective.to_dict()))
 
-        self.ask(ObjectiveDialog(self.state.objective, list(self.state.status.scored)), store)
+        result, analysis = self.session.summary, self.session.analysis
+        models = list(result.models if result else self.state.status.scored)
+        groups = analysis.groups if analysis else ()
+        self.ask(ObjectiveDialog(self.state.objective, models, groups), store)
 
     def audit(self) -> None:
         def show(result: Calibration) -> None:
             audits = (
-                lines(line(name, "bold"), model.audit.sentence if model.audit else model.sentence)
+                lines(line(name, "bold"), sentence(model.audit.sentence))
                 for name, model in result.models.items()
+                if model.audit
             )
-            self.ask(Notice("Audit", paragraphs(*audits)))
+            self.ask(Notice("Audit", paragraphs(*audits) or _NOTHING_TO_AUDIT))
 
         def start(threshold: float) -> None:
             self.session.audited = threshold

@@ -3,10 +3,9 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from ....errors import InputError
-from ....workflow.common.files import replace_file
+from ....workflow.common.outputs import write_output
 from ....workflow.export.exporting import FORMATS
 from ..dialogs.base import Notice, Prompt
 from ..dialogs.file import typed_path
@@ -14,26 +13,30 @@ from .base import StepGroup
 
 
 class FileSteps(StepGroup):
-    def thresholds(self, format: str, **options: Any) -> None:
+    def thresholds(self, format: str, by_group: bool, model: str | None) -> None:
         self._write(
             "the thresholds",
             f"thresholds{FORMATS[format].suffix}",
-            lambda path: self.workspace.export(path, format=format, **options),
+            lambda path: self.workspace.export(path, format=format, by_group=by_group, model=model),
         )
 
-    def report(self, by_group: bool = False) -> None:
+    def report(self, by_group: bool = False, examples: bool = True) -> None:
         def write(path: Path) -> None:
             from ...report.page import write_report
 
-            write_report(self.workspace, path, at=self.session.audited, by_group=by_group)
+            at = self.session.audited
+            write_report(self.workspace, path, at=at, by_group=by_group, examples=examples)
 
         self._write("the report", "report.html", write)
+
+    def report_without_rows(self) -> None:
+        self.report(examples=False)
 
     def labels(self) -> None:
         self._write(
             "the labels",
             "labels.csv",
-            lambda path: replace_file(path, "".join(self.workspace.export_labels())),
+            lambda path: write_output(path, "labels", "".join(self.workspace.export_labels())),
         )
 
     def _write(self, what: str, name: str, write: Callable[[Path], object]) -> None:

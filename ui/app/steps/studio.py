@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from ....db.records import Row
 from ....errors import InputError
 from ....workflow.common.progress import Progress
-from ....workflow.labelling import guidelines
-from ....workflow.labelling.label_studio import address, connection, project, server
+from ....workflow.labelling.guidelines import LabelsExistError, OldLabels, Wording
 from ....workflow.labelling.label_studio.pushing import Pushed
 from ...text import count
 from ..dialogs.base import Notice, Prompt, whole_number
-from ..dialogs.labelling import BatchesDialog, LinkDialog, WordingDialog
+from ..dialogs.labelling import BatchesDialog, LinkDialog, OldLabelsDialog, WordingDialog
 from .base import StepGroup
 
 _BUDGET_AHEAD = 150
@@ -35,7 +34,7 @@ class StudioSteps(StepGroup):
                 progress("Drawing a batch", 0, None)
                 if not workspace.sample(sync.batch_size) and not workspace.waiting():
                     raise InputError(_NO_ROW_LEFT)
-            _serve(progress)
+            self._serve(progress)
             return workspace.push(overlap=sync.overlap, progress=progress)
 
         def sent(pushed: Pushed) -> None:
@@ -59,12 +58,14 @@ class StudioSteps(StepGroup):
             return
 
         def start(budget: int) -> None:
-            self.jobs.start("Starting the autopilot", _serve, lambda _: sync.set_budget(budget))
+            self.jobs.start(
+                "Starting the autopilot", self._serve, lambda _: sync.set_budget(budget)
+            )
 
         asked = sum(batch.size for batch in self.state.team.batches)
         question = (
             "Autopilot sends the next batch before the queue runs dry, and stops when the "
-            "verdicts are settled.\n\n"
+            "question is settled.\n\n"
             f"How many rows may it ask about in all, counting the {asked:,} so far?"
         )
         budget = str(asked + _BUDGET_AHEAD)
@@ -83,22 +84,30 @@ class StudioSteps(StepGroup):
         self.ask(BatchesDialog(sync.batch_size, sync.overlap), chosen)
 
     def edit_wording(self) -> None:
-        store = self.workspace.store
+        self.ask(WordingDialog(self.state.wording), self._save_wording)
 
-        def saved(_: guidelines.Wording) -> None:
-            if self.state.syncable:
+    def _save_wording(self, edited: Wording, old_labels: OldLabels | None = None) -> None:
+        def save() -> int:
+            """How many labelled rows the user must first decide about."""
+            try:
+                self.workspace.set_guidelines(*edited, old_labels=old_labels)
+            except LabelsExistError as error:
+                return error.answered
+            return 0
+
+        def saved(answered: int) -> None:
+            if answered:
+                self.ask(OldLabelsDialog(answered), lambda old: self._save_wording(edited, old))
+            elif self.state.syncable:
                 self.jobs.start(
                     "Sending the guidelines",
-                    lambda _: project.stream_link(store),
+                    lambda _: self.workspace.labelling_link(),
                     lambda _: self.say("Saved. Labellers see it when they reload the page."),
                 )
             else:
                 self.say("Saved. Label Studio gets the new words with the next batch.")
 
-        self.ask(
-            WordingDialog(self.state.wording),
-            lambda edited: self.session.change(lambda: guidelines.write(store, *edited), saved),
-        )
+        self.session.change(save, saved)
 
     def show_link(self) -> None:
         self._show_stream(self.state.team.stream or "", "Open this link to start labelling.")
@@ -106,37 +115,38 @@ class StudioSteps(StepGroup):
     def _show_stream(self, stream: str, sentence: str) -> None:
         self.jobs.start(
             "Reading the login",
-            lambda _: None if address.own_server() else server.login(),
+            lambda _: self.workspace.studio_login(),
             lambda login: self.ask(LinkDialog("Label Studio", sentence, stream, login)),
         )
 
     def invite(self) -> None:
+        reach = "this workspace's tasks and labels, and no other workspace's"
         caution = (
-            "Whoever has this link can make an account, and then read, change or delete every "
-            "project on the server. Send it only to people you trust."
+            "Whoever has this link can make an account, and then read, change or delete "
+            f"{'every project on your server' if self.state.studio == 'own' else reach}."
         )
         self.jobs.start(
             "Fetching the invitation",
-            lambda _: connection.invitation(),
+            lambda progress: self.workspace.invite(progress=progress),
             lambda link: self.ask(LinkDialog("Invite a labeller", caution, link)),
         )
 
     def start(self) -> None:
         self.jobs.start(
-            "Starting Label Studio", _serve, lambda _: self.say("Label Studio is running.")
+            "Starting Label Studio", self._serve, lambda _: self.say("Label Studio is running.")
         )
 
     def stop(self) -> None:
         def run(_: bool) -> None:
             self.sync.set_budget(None)
             self.jobs.start(
-                "Stopping Label Studio", lambda _: server.stop(), lambda _: self.say("Stopped.")
+                "Stopping Label Studio",
+                lambda _: self.workspace.stop_studio(),
+                lambda _: self.say("Stopped."),
             )
 
         question = "Nobody can label until it is started again. Labels already given are kept."
         self.ask(Notice("Stop Label Studio?", question, "Stop", "Cancel"), run)
 
-
-def _serve(progress: Progress) -> None:
-    if not address.own_server():
-        server.start(progress=progress)
+    def _serve(self, progress: Progress) -> None:
+        self.workspace.start_studio(progress=progress)

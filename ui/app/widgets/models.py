@@ -7,7 +7,7 @@ from textual import on
 from textual.message import Message
 
 from ..session import Session
-from ..wording import Words, model_name
+from ..wording import Words, model_names
 from .table import Column, Table
 
 if TYPE_CHECKING:
@@ -29,11 +29,12 @@ class ModelTable(Table):
         columns: Sequence[Column],
         cells: Callable[["ModelResult"], Sequence[Words]],
     ) -> None:
-        """Each model's name, and after it the `cells` under the `columns`."""
-        self._names, brief = list(result.models), not self.screen.has_class("-wide")
+        """Each model's name, best first, and after it the `cells` under the `columns`."""
+        names = model_names(result, brief=not self.screen.has_class("-wide"))
+        self._names = list(names)
         self.fill(
             [Column("Model", share=1), *columns],
-            [(model_name(result, name, brief), *cells(m)) for name, m in result.models.items()],
+            [(shown, *cells(result.models[name])) for name, shown in names.items()],
             self._names.index(self._session.model or ""),
         )
 

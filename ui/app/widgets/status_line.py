@@ -1,4 +1,6 @@
-"""The line above the footer: which workspace this is, and whether the figures are current."""
+"""The lines around every pane: the workspace, whether its figures are current, and a warning."""
+
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup
@@ -7,9 +9,22 @@ from textual.widgets import Static
 from ...text import count
 from ..session import Session
 from ..syncing import Sync
-from ..wording import dotted, line, plain
+from ..wording import dotted, key, line, plain, words
+
+if TYPE_CHECKING:
+    from ....workflow.stats.calibration.result import Calibration
 
 _LONGEST_NAME = 20
+
+
+class WeakBanner(Static):
+    """Leads every tab while the best model agrees poorly with the labellers."""
+
+    def show(self, result: "Calibration | None") -> None:
+        best = result.models.get(result.recommended or "") if result else None
+        self.display = best is not None and best.verdict == "weak"
+        warning = words(plain("Weak:", "bold $error"), "the best model agrees poorly with people.")
+        self.update(words(warning, "Press", key("e"), "to try a stronger one."), layout=False)
 
 
 class StatusLine(HorizontalGroup):
@@ -31,7 +46,7 @@ class StatusLine(HorizontalGroup):
                 line(session.path.name).truncate(_LONGEST_NAME, ellipsis=True),
                 count(status.rows, "row"),
                 count(status.labels, "label"),
-                f"objective {status.objective}",
+                line(f"objective {status.objective}"),
             )
         )
         self.query_one("#activity", Static).update(
