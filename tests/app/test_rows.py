@@ -2,7 +2,6 @@
 
 import pytest
 
-from cutline.workflow.dataset.browsing import Browser
 from support.app import opened
 
 pytestmark = pytest.mark.anyio
@@ -59,7 +58,7 @@ async def test_a_row_that_was_never_drawn_cannot_be_labelled(workspace, truth):
 
 def test_the_browser_finds_disputed_and_nearby_rows(workspace, labelled):
     workspace.add_labels({"r7": not labelled[7]["human"]}, who="ana")
-    browser = Browser(workspace.store)
+    browser = workspace.browse()
     assert browser.find("disputed").tolist() == [7]
     scores = sorted((row["good"] for row in labelled), reverse=True)
     near = browser.find("near_cut", "good", scores[99])

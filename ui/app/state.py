@@ -72,7 +72,7 @@ def read_state(workspace: Workspace, known: WorkspaceState | None) -> WorkspaceS
 
 
 def analyse(workspace: Workspace) -> Analysis:
-    inputs, browser = workspace.inputs(), Browser(workspace.store)
+    inputs, browser = workspace.inputs(), workspace.browse()
     try:
         result = workspace.calibrate() if browser.scores else None
     except Exception as error:  # The rows can still be browsed and labelled.

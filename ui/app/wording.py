@@ -14,6 +14,17 @@ if TYPE_CHECKING:
 
 Words = Content | str
 
+METRICS = {
+    "macro_f1": "Macro F1",
+    "f1": "F1",
+    "kappa": "Kappa",
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "false_pass_rate": "False pass",
+    "false_fail_rate": "False fail",
+}
+
 _LONGEST_LINE = 300
 _LEADING = 3
 """More curves than these and the chosen one cannot be told apart in a terminal."""

@@ -13,10 +13,8 @@ import jinja2
 from ... import __version__
 from ...errors import InputError
 from ...workflow.common.files import replace_file
-from ...workflow.dataset.browsing import Browser, Entry, Filter
+from ...workflow.dataset.browsing import Entry, Filter
 from ...workflow.export.document import ranking
-from ...workflow.labelling import guidelines
-from ...workflow.labelling.agreement import agreement
 from ...workflow.stats.calibration.result import Calibration
 from ...workflow.workspace.snapshot import snapshot
 from .. import text
@@ -50,7 +48,7 @@ def write_report(
 
     def read() -> tuple[Calibration, dict[Filter, list[Entry]]]:
         result = workspace.calibrate(at=COMMON_DEFAULT if at is None else at, by_group=by_group)
-        return result, worst_mistakes(result, Browser(workspace.store)) if examples else {}
+        return result, worst_mistakes(result, workspace.browse()) if examples else {}
 
     result, mistakes = snapshot(workspace, read)
     models = {name: result.models[name] for name in ranking(result)}
@@ -75,8 +73,8 @@ def write_report(
         dashes=plots.DASHES,
         pictures=pictures,
         examples=mistakes,
-        agreement=agreement(workspace.store),
-        question=guidelines.read(workspace.store).question,
+        agreement=workspace.agreement(),
+        question=workspace.guidelines.question,
         source=workspace.path.name,
         today=date.today(),
         version=__version__,

@@ -1,6 +1,6 @@
 """Finding the rows that are worth reading: wrongly judged, disputed, near a cut, or by text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,13 +34,13 @@ class Browser:
     again; the rest takes milliseconds at a million rows. Thresholds are in the model's units.
     """
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, model_scores: Mapping[str, Floats]) -> None:
+        self._store, self.scores = store, model_scores
         with store.reading():
             models, decisions = scores.models(store), labels.decisions(store)
-            self.scores: dict[str, Floats] = {m.name: scores.read(store, m.name) for m in models}
             self.labels: NDArray[np.int8] = np.full(rows.count(store), UNLABELLED, np.int8)
-        self._signs = {model.name: -1 if model.distance else 1 for model in models}
+        distances = {model.name for model in models if model.distance}
+        self._signs = {name: -1 if name in distances else 1 for name in model_scores}
         self.labels[decisions.rows] = np.where(decisions.labels < 0, UNDECIDED, decisions.labels)
         self._disputed = decisions.rows[(decisions.matches > 0) & (decisions.mismatches > 0)]
 

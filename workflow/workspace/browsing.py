@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .base import WorkspaceBase
+from .snapshot import snapshot
 
 if TYPE_CHECKING:
     from ..dataset.browsing import Browser
@@ -13,4 +14,4 @@ class Browsing(WorkspaceBase):
         """Every row's scores and label as they are now, to search and filter."""
         from ..dataset.browsing import Browser
 
-        return Browser(self.store)
+        return snapshot(self, lambda: Browser(self.store, self.model_scores()))

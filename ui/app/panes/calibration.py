@@ -18,7 +18,7 @@ from ..state import WorkspaceState
 from ..widgets.models import ModelTable
 from ..widgets.pane import Pane, titled
 from ..widgets.table import Column, Table
-from ..wording import Words, dotted, key, line, muted, plain, verdict, words
+from ..wording import Words, dotted, key, line, muted, plain, sentence, verdict, words
 from . import figures
 from .plots import Curves, Distribution, Plot, RowByRow
 
@@ -29,7 +29,8 @@ _MOVE = Binding.Group("Move cut", compact=True)
 
 class CalibrationPane(Pane):
     ABOUT = (
-        "Each model's precision-recall curve, with dots at its three best points. The diamond "
+        "Precision-recall curves of the leading models and the chosen one, with dots at the "
+        "three best points. The diamond "
         "is the cut: move it with the arrow keys or the mouse, and the figures follow. They are "
         "estimates for the whole file. A moved cut is only a trial until you pin it. A pinned "
         "cut is exported as yours, with no guarantee attached."
@@ -72,6 +73,12 @@ class CalibrationPane(Pane):
     def _model(self) -> ModelResult | None:
         result, name = self.session.result, self.session.model
         return result.models[name] if result and name else None
+
+    @property
+    def _measure(self) -> str:
+        """What the best points are ranked by."""
+        result = self.session.result
+        return "macro_f1" if result and result.objective.kind == "macro-f1" else "f1"
 
     @property
     def _large(self) -> bool:
@@ -168,7 +175,9 @@ class CalibrationPane(Pane):
             view.border_subtitle = words(key("v"), turn) if turn else ""
         self.query_one("#charts").display = bool(shown & set(_VIEWS[:2]))
         if self._view == "thresholds":
-            self.query_one("#thresholds", Table).fill(*figures.thresholds(model, self._large))
+            self.query_one("#thresholds", Table).fill(
+                *figures.thresholds(model, self._measure, self._large)
+            )
         if self._view == "groups":
             self._show_groups(result, model)
         self.query_one("#figures").refresh(layout=True)  # Its sentences may wrap differently.
@@ -194,9 +203,11 @@ class CalibrationPane(Pane):
         status = plain("moved", "$accent") if moved else verdict(model)
         title = "No cut" if threshold is None else f"Pass {cut(model.operator, threshold)}"
         self.query_one("#cut").border_title = dotted(plain(title, "bold $foreground"), status)
-        text = plain(model.sentence)
+        text = sentence(model.sentence)
         if model.curve and threshold is not None:
-            text = figures.at_cut(model, model.curve.at(threshold), moved, self._large)
+            text = figures.at_cut(
+                model, model.curve.at(threshold), self._measure, moved, self._large
+            )
         panel = self.query_one("#figures", Static)
         before = plain(panel.content).plain  # type: ignore[arg-type]
         panel.update(text, layout=before.count("\n") != text.plain.count("\n") or not model.curve)

@@ -4,45 +4,41 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
+from ....workflow.common.wording import digits
 from ....workflow.dataset.browsing import Entry
+from ....workflow.scorers.answer import final_answer
 from ....workflow.stats.calibration.result import Estimate, ModelResult
 from ....workflow.stats.curve import Point
 from ...text import NO_FIGURE, cut, interval, percent
-from ..widgets.table import Column
-from ..wording import Words, label, line, lines, muted, plain, words
-
-TableData = tuple[list[Column], list[Sequence[Words]]]
+from ..widgets.table import Column, TableData
+from ..wording import METRICS, Words, coefficient, label, line, lines, muted, plain, sentence, words
 
 _WIDTH = 30
-_METRICS = {
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
-    "false_pass_rate": "False pass",
-    "false_fail_rate": "False fail",
-}
 
 
-def at_cut(model: ModelResult, point: Point, moved: bool, large: bool) -> Content:
+def at_cut(model: ModelResult, point: Point, measure: str, moved: bool, large: bool) -> Content:
     """The metrics and the confusion matrix of the cut in view, above the three best points."""
-    parts = [_metrics(model, point, moved), _confusion(point), _best_points(model)]
+    brief = (measure, "kappa", "precision", "recall", "false_pass_rate", "false_fail_rate")
+    metrics = (_metric(model, point, name, moved) for name in (METRICS if large else brief))
+    parts = [metrics, _confusion(point), _best_points(model, measure)]
     if large:
         parts.append(_ranking(model))
     return plain("\n\n" if large else "\n").join(lines(*part) for part in parts)
 
 
-def _metrics(model: ModelResult, point: Point, moved: bool) -> Iterator[Content]:
+def _metric(model: ModelResult, point: Point, name: str, moved: bool) -> Content:
     """A calibrated figure has its interval, and a moved one what the move gained or lost."""
-    for name, title in _METRICS.items():
-        value, estimate = getattr(point, name), getattr(model, name)
-        if moved and model.point:
-            change = 100 * (value - getattr(model.point, name))
-            better = (change < 0) == name.startswith("false")
-            note = plain(f"{change:+.1f}", "$success" if better else "$error")
-            note = note if round(change, 1) else muted("±0.0")
-        else:
-            value, note = estimate.value, muted(interval(estimate).partition(" ")[2])
-        yield words(muted(f"{title:<11}"), plain(f"{percent(value):>6}", "bold"), note)
+    value, estimate = getattr(point, name), getattr(model, name)
+    if moved and model.point:
+        change = value - getattr(model.point, name)
+        shown = f"{change:+.3f}" if name == "kappa" else f"{100 * change:+.1f}"
+        better = (change < 0) == name.startswith("false")
+        note = plain(shown, "$success" if better else "$error") if float(shown) else muted("±0")
+    else:
+        value, written = estimate.value, coefficient if name == "kappa" else interval
+        note = muted(written(estimate).partition(" ")[2])
+    figure = f"{value:.2f}" if name == "kappa" else percent(value)
+    return words(muted(f"{METRICS[name]:<10}"), plain(f"{figure:>6}", "bold"), note)
 
 
 def _heading(title: str, width: int, *columns: str) -> Content:
@@ -62,11 +58,12 @@ def _confusion(point: Point) -> Iterator[Content]:
         yield words(f"{title:<10}", *counts)
 
 
-def _best_points(model: ModelResult) -> Iterator[Content]:
-    yield _heading("Best F1", 6, "P", "R", "F1")
-    for rank, point in enumerate(model.highlights, 1):
-        figures = (f"{100 * value:>5.1f}" for value in (point.precision, point.recall, point.f1))
-        yield words(plain(str(rank), "bold"), f"{point.threshold:<10.5g}", *figures)
+def _best_points(model: ModelResult, measure: str) -> Iterator[Content]:
+    yield _heading(f"Best {METRICS[measure]}", 6, "P", "R", "F1")
+    for rank, best in enumerate(model.highlights, 1):
+        shares = best.precision, best.recall, getattr(best, measure)
+        figures = (f"{100 * share:>5.1f}" for share in shares)
+        yield words(plain(str(rank), "bold"), f"{digits(best.threshold):<10}", *figures)
 
 
 def _ranking(model: ModelResult) -> Iterator[Content]:
@@ -76,22 +73,31 @@ def _ranking(model: ModelResult) -> Iterator[Content]:
 
     yield beside("Avg. precision", model.average_precision, model.chance_precision)
     yield beside("ROC AUC", model.roc_auc, 0.5)
-    if model.pass_everything:
-        yield words(muted(f"{'F1 passing all':<14}"), percent(model.pass_everything.f1))
+    if model.pass_everything and model.fail_everything:
+        passing, failing = model.pass_everything.accuracy, model.fail_everything.accuracy
+        yield words(
+            muted("Accuracy passing all"), percent(passing), muted("none"), percent(failing)
+        )
     if model.threshold_range:
         yield words(muted("Plausible cuts"), "{:.4g} to {:.4g}".format(*model.threshold_range))
-    yield plain(f"\n{model.guarantee or model.sentence}")
+    yield sentence(f"\n{model.guarantee or model.sentence}")
     if band := model.band:
         low, high = sorted((band.fail_at, band.pass_at))
         yield plain(
-            f"\nIf a person reviews scores from {low:.4g} to {high:.4g}, the cuts decide "
+            f"\nIf a person reviews scores from {digits(low)} to {digits(high)}, the cuts decide "
             f"the other {band.automated:.0%} of rows, {interval(band.error_rate)} of them wrongly."
         )
 
 
-def thresholds(model: ModelResult, large: bool) -> TableData:
-    brief = {"precision": "P", "recall": "R", "f1": "F1", "false_pass_rate": "False pass"}
-    shown = {**_METRICS, "pass_rate": "Rows passed"} if large else brief
+def thresholds(model: ModelResult, measure: str, large: bool) -> TableData:
+    brief = {
+        "precision": "P",
+        "recall": "R",
+        measure: METRICS[measure],
+        "false_pass_rate": "False pass",
+    }
+    full = {name: title for name, title in METRICS.items() if name not in ("kappa", "accuracy")}
+    shown = {**full, "pass_rate": "Rows passed"} if large else brief
     rows: list[Sequence[Words]] = [
         (cut(model.operator, point.threshold), *(f"{getattr(point, name):.0%}" for name in shown))
         for point in model.table
@@ -110,7 +116,7 @@ def groups(model: ModelResult, own_cuts: ModelResult | None, large: bool) -> Tab
             words(plain("!", style) if group.unfair else None, line(name, style)),
             plain(f"{group.pass_rate:.0%}", style),
             interval(group.match_rate) if large else f"{group.match_rate.value:.0%}",
-            f"{own.threshold:.4g}" if own else NO_FIGURE,
+            digits(own.threshold) if own else NO_FIGURE,
             f"{group.rows:,}",
             f"{group.labels:,}",
             interval(group.f1),
@@ -125,7 +131,7 @@ def changing(entries: Sequence[Entry], model: str, width: int) -> Content:
     room = max(width - 17, 10)
 
     def texts(entry: Entry) -> Content:
-        response = line(entry.row.response)
+        response = line(final_answer(entry.row.response))
         if room < 60:
             return response
         half = room // 2 - 2

@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from ....workflow.labelling.agreement import Agreement, Comment, Doubt
+from ....workflow.scorers.answer import final_answer
 from ...text import NO_FIGURE, count
 from ..background import WorkQueue
 from ..commands import COMMANDS
@@ -159,7 +160,10 @@ class LabellingPane(Pane):
         table.show_header = bool(doubts)
         table.fill(
             [Column("Label"), Column("Why", share=3), Column("Response", share=2)],
-            [(_LABELS[doubt.label], doubt.reason, doubt.row.response) for doubt in doubts],
+            [
+                (_LABELS[doubt.label], doubt.reason, final_answer(doubt.row.response))
+                for doubt in doubts
+            ],
         )
         subtitle = hint("enter", "to settle") if doubts else "no label is in doubt"
         comments = hint("c", count(len(self._comments), "comment")) if self._comments else None
@@ -178,8 +182,10 @@ class LabellingPane(Pane):
 
     def action_comments(self) -> None:
         comments = (
-            lines(dotted(line(row, "bold"), words(line(who, "$muted"), answer(given))), text)
-            for row, who, given, text in self._comments[:_MOST_COMMENTS]
+            lines(
+                dotted(line(c.row, "bold"), words(line(c.who, "$muted"), answer(c.answer))), c.text
+            )
+            for c in self._comments[:_MOST_COMMENTS]
         )
         listed = paragraphs(*comments) or "Nobody has left a comment."
         self.app.push_screen(Notice("Labellers' comments, newest first", listed))

@@ -17,6 +17,7 @@ from ..widgets.pane import Pane, titled
 from ..widgets.table import Column
 from ..widgets.texts import TextBox
 from ..wording import (
+    METRICS,
     Words,
     bar,
     coefficient,
@@ -39,15 +40,6 @@ if TYPE_CHECKING:
     from ..state import WorkspaceState
 
 _ROOM_FOR_INTERVALS = 140
-_TITLES = {
-    "macro_f1": "Macro F1",
-    "kappa": "Kappa",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
-    "false_pass_rate": "False pass",
-    "false_fail_rate": "False fail",
-}
 
 
 class OverviewPane(Pane):
@@ -129,7 +121,7 @@ class OverviewPane(Pane):
 
     def _show_table(self, result: "Calibration") -> None:
         metrics = _metrics(result.objective, self._large)
-        titles = _TITLES if self._large else {**_TITLES, "precision": "Prec."}
+        titles = METRICS if self._large else {**METRICS, "precision": "Prec."}
         self.query_one(ModelTable).show(
             result,
             [Column("Verdict"), Column("Threshold"), *(Column(titles[m], True) for m in metrics)],

@@ -14,6 +14,7 @@ from textual.message import Message
 from textual.widgets import Input, Select, Static
 
 from ....workflow.dataset.browsing import Browser, Entry, Filter
+from ....workflow.scorers.answer import final_answer
 from ....workflow.stats.pool import Ints
 from ...text import NO_FIGURE, count, cut
 from ..background import WorkQueue
@@ -153,7 +154,7 @@ class RowsPane(Pane):
                     label(entry.label),
                     *(entry.row.group or "", entry.row.question) * wide,
                     " | ".join(entry.row.references),
-                    entry.row.response,
+                    final_answer(entry.row.response),
                 )
                 for entry in self._entries
             ],
@@ -192,7 +193,8 @@ class RowsPane(Pane):
             details.update(muted("No row fits." if self._asked else ""))
             return
         browser = self._asked[0]
-        names = {name: line(short_name(name, entry.scores), "$muted") for name in entry.scores}
+        ranked = self.session.result.ranking() if self.session.result else list(entry.scores)
+        names = {name: line(short_name(name, ranked), "$muted") for name in ranked}
         scores = dotted(
             *(
                 words(shown.truncate(_LONGEST_NAME, ellipsis=True), self._score(entry, name))
@@ -226,7 +228,7 @@ class RowsPane(Pane):
 
     def action_next_model(self) -> None:
         if result := self.session.result:
-            self.session.chosen_model = _after(list(result.models), self.session.model)
+            self.session.chosen_model = _after(result.ranking(), self.session.model)
             self._find()
 
     @on(_Page.Left)

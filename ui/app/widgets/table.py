@@ -23,6 +23,10 @@ class Column(NamedTuple):
     limit: int = 40
 
 
+TableData = tuple[list[Column], list[Sequence[Words]]]
+"""The arguments of `Table.fill`."""
+
+
 class Table(DataTable[Text]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "cursor_down", show=False),

@@ -1,4 +1,4 @@
-"""A row's question above its references and its response, in full."""
+"""A row's question above its references and its response, without a reasoning model's working."""
 
 from typing import TYPE_CHECKING
 
@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
+from ....workflow.scorers.answer import final_answer
 from ..wording import Words, lines, muted, plain
 
 if TYPE_CHECKING:
@@ -47,4 +48,6 @@ class RowTexts(Vertical):
             lines(*(f"• {text}" if several else text for text in row.references))
             or muted("(blank)")
         )
-        response.update(row.response if row.response.strip() else muted("(blank)"))
+        answer = final_answer(row.response)
+        response.border_subtitle = "reasoning left out" if answer != row.response else ""
+        response.update(answer if answer.strip() else muted("(blank)"))
