@@ -12,23 +12,33 @@ from .errors import CutlineError, InputError, NoThresholdError, ServiceError
 if TYPE_CHECKING:
     from .ui.notebook.workspace import Workspace
     from .workflow.runtime.thresholds import load_thresholds
-    from .workflow.scorers.scorers import scorer_for
+    from .workflow.scorers.protocol import Context, Item, Scorer, Scores, Spec, Traits
+    from .workflow.scorers.registry import scorer_for
 
 __version__ = "0.1.0"
 __all__ = [
+    "Context",
     "CutlineError",
     "InputError",
+    "Item",
     "NoThresholdError",
+    "Scorer",
+    "Scores",
     "ServiceError",
+    "Spec",
+    "Traits",
     "Workspace",
     "load_thresholds",
     "scorer_for",
 ]
 
 _HOMES = {
+    **dict.fromkeys(
+        ("Context", "Item", "Scorer", "Scores", "Spec", "Traits"), ".workflow.scorers.protocol"
+    ),
     "Workspace": ".ui.notebook.workspace",
     "load_thresholds": ".workflow.runtime.thresholds",
-    "scorer_for": ".workflow.scorers.scorers",
+    "scorer_for": ".workflow.scorers.registry",
 }
 
 

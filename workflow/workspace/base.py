@@ -14,6 +14,7 @@ from ...db import calibrations, rows, scores, settings
 from ...db.records import Model, Row
 from ...db.store import Store
 from ...errors import InputError
+from ..common.arguments import file_path
 from ..common.location import locate
 from ..stats.objective import DEFAULT_OBJECTIVE, Objective
 from ..stats.pool import Floats, Pool
@@ -27,7 +28,7 @@ File = str | PathLike[str]
 
 class WorkspaceBase:
     def __init__(self, path: File | None = None) -> None:
-        self.path = locate(path)
+        self.path = locate(None if path is None else file_path("A workspace", path))
         self.store = Store(self.path)
         self._statistics = threading.RLock()
         self._latest: tuple[str, Calibration] | None = None
