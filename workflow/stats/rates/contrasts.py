@@ -1,5 +1,6 @@
 """Rates and their differences as weighted sums of labels: one coefficient for each pool row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,22 +29,23 @@ def mean_of(pool: Pool, members: Bools) -> Floats:
     return np.asarray(weights / weights.sum())
 
 
-def members_of(pool: Pool, group: str) -> Bools:
-    if group not in pool.group_names:
-        known = ", ".join(pool.group_names[:20])
-        raise InputError(
-            f"There is no run or group {group!r}. Known: {known}."
-            if known
-            else "The rows have no runs or groups. Import them with `run=` or `group=`."
-        )
-    return np.asarray(pool.groups == pool.group_names.index(group))
+def check_compared(groups: Sequence[str], a: str, b: str) -> None:
+    if not groups:
+        raise InputError("The rows have no runs or groups. Import them with `run=` or `group=`.")
+    for name in (a, b):
+        if name not in groups:
+            raise InputError(f"There is no run or group {name!r}. Known: {', '.join(groups[:40])}.")
+    if a == b:
+        raise InputError(f"A comparison needs two different runs or groups, but both are {a!r}.")
 
 
 def pair(pool: Pool, a: str, b: str) -> Pairing:
     """B against A on the questions that both answered, or on all their rows if those are few."""
-    sides = members_of(pool, a), members_of(pool, b)
-    if a == b:
-        raise InputError(f"A comparison needs two different runs or groups, but both are {a!r}.")
+    check_compared(pool.group_names, a, b)
+    sides = [pool.groups == pool.group_names.index(name) for name in (a, b)]
+    for name, side in zip((a, b), sides, strict=True):
+        if not pool.weights[side].sum():
+            raise InputError(f"No row of {name!r} is in the sample of this large file.")
     questions = pool.question_ids
     counts = [np.bincount(questions, side)[questions] for side in sides]
     shared = (counts[0] > 0) & (counts[1] > 0)
