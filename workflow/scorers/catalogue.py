@@ -12,12 +12,13 @@ class Known(NamedTuple):
 
 ENGLISH = "local:all-MiniLM-L6-v2"
 MULTILINGUAL = "local:paraphrase-multilingual-MiniLM-L12-v2"
-LEXICAL = ("lexical:token-f1", "lexical:exact", "lexical:contains")
+LEXICAL = ("lexical:token-f1", "lexical:token-recall", "lexical:exact", "lexical:contains")
 
 CATALOGUE = (
     Known(ENGLISH, "English only; runs here after a 90 MB download"),
     Known(MULTILINGUAL, "50 languages; runs here after a 480 MB download"),
     Known("lexical:token-f1", "the share of words in common"),
+    Known("lexical:token-recall", "the share of the reference's words that the response has"),
     Known("lexical:exact", "the same words in the same order"),
     Known("lexical:contains", "the reference appears in the response"),
     Known("openai:text-embedding-3-small", "OpenAI's cheapest model", 0.02),
