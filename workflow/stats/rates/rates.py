@@ -84,7 +84,7 @@ def caveats(total: Total) -> Iterator[str]:
     if skipped := np.count_nonzero(total.involved & sample.undecided):
         yield (
             f"Skipped, unsure or tied: {skipped:,} of the drawn answers. The interval allows for "
-            "them, and the answers like them, being all right or all wrong. Label them to narrow it."
+            "them, and answers like them, being all right or all wrong. Label them to narrow it."
         )
     unreached = np.count_nonzero(total.involved & sample.open & (sample.coverage == 0))
     if unreached and sample.known.any():
@@ -104,5 +104,5 @@ def _sentence(overall: Rate, confidence: float, needed: int) -> str:
     if not needed:
         return f"{found} More labels would change little."
     return (
-        f"{found} About {needed:,} more labels would pin each rate to {100 * PRECISION:g} points."
+        f"{found} About {needed:,} more labels would fix each rate to ±{100 * PRECISION:g} points."
     )
