@@ -10,7 +10,7 @@ from .sample import Sample
 
 _EVEN = 0.15
 """The share of a batch that ignores the prediction, so that a wrong one shows itself."""
-_ELSEWHERE = 0.06
+_ELSEWHERE = 0.04
 """The share of a comparison's batch that goes to other rows, so that every row has a chance."""
 
 
@@ -25,36 +25,34 @@ def draw_for_systems(
     rows = rows[first]
     asked = pool.askable[rows]
 
-    spread = np.sqrt(sample.chance * (1 - sample.chance))
-    spread = (1 - _EVEN) * spread / spread.mean() + _EVEN
     compared = list(objective.compared) if objective.compared else None
     starts = sorted({int(pool.numbers[b.horizon]) for b in pool.batches if b.horizon < len(pool)})
     strata = sample.strata(starts, compared)
     if compared:
-        coefficients = pair(pool, *compared).coefficients
-        value = np.abs(sample.total(coefficients)) * spread
-        side = np.sign(sample.total(coefficients))[texts]
+        weight = sample.total(pair(pool, *compared).coefficients)
+        side = np.sign(weight)[texts]
     else:
-        value, side = _weight_in_rates(sample) * spread, pool.groups[rows]
+        weight, side = _weight_in_rates(sample), pool.groups[rows]
+    spread = np.sqrt(sample.chance * (1 - sample.chance))
+    value = np.abs(weight) * ((1 - _EVEN) * spread / spread.mean() + _EVEN)
     value = (value * _shortfall(sample, strata, value, size))[texts]
     probabilities = _probabilities(value, sample.total(pool.weights)[texts], asked, size)
 
     # Up one group's predictions and down the next's, so that neighbours are always alike.
     rank = np.unique(side, return_inverse=True)[1]
     order = np.lexsort((sample.chance[texts] * (-1) ** rank, rank, value > 0))
-    taken = np.concatenate(
-        [
-            part[spread_sample(probabilities[part], rng)]
-            for part in (order[asked[order]], order[~asked[order]])
-        ]
-    )
+    free, order = order[~asked[order]], order[asked[order]]
+    if compared:
+        pairs = _pairs(pool.question_ids[rows[order]], side[order], sample.chance[texts[order]])
+        chosen, probabilities[order] = _paired_sample(probabilities[order], pairs, size, rng)
+    else:
+        chosen = spread_sample(probabilities[order], rng)
+    taken = np.concatenate([order[chosen], free[spread_sample(probabilities[free], rng)]])
     rng.shuffle(taken)
-    sums, counts = (
-        np.bincount(strata[texts], amounts, 2 * len(starts) + 2)
-        for amounts in (probabilities, None)
-    )
-    fractions = (sums / np.maximum(counts, 1)).tolist()
-    plan = {"strata": {"starts": starts, "compared": compared, "fractions": fractions}}
+
+    sums = np.bincount(strata[texts], probabilities, 2 * len(starts) + 2)
+    fractions = sums / np.maximum(np.bincount(strata[texts], minlength=len(sums)), 1)
+    plan = {"strata": {"starts": starts, "compared": compared, "fractions": fractions.tolist()}}
     return Batch("drawn", rows[taken], probabilities[taken], len(pool), plan)
 
 
@@ -92,12 +90,45 @@ def _probabilities(value: Floats, copies: Floats, asked: Bools, size: int) -> Fl
     spare = min(max(_ELSEWHERE * size, size - np.count_nonzero(asked & wanted)), others)
     probabilities = np.ones(len(value))
     for part, worth, count in ((wanted, value, size - spare), (~wanted, copies, spare)):
-        probabilities[part] = _capped(worth[part], asked[part], count)
+        # `count` may lie between two whole sample sizes.
+        fewer, more = (
+            np.minimum(worth[part] * rate(worth[part & asked], int(count) + step), 1)
+            for step in (0, 1)
+        )
+        probabilities[part] = fewer + count % 1 * (more - fewer)
     return probabilities
 
 
-def _capped(worth: Floats, asked: Bools, count: float) -> Floats:
-    """Probabilities of at most 1. `count` may be a fraction, between two whole sample sizes."""
-    whole, fraction = int(count), count % 1
-    fewer, more = (np.minimum(worth * rate(worth[asked], n), 1) for n in (whole, whole + 1))
-    return np.asarray((1 - fraction) * fewer + fraction * more)
+def _pairs(questions: Ints, side: Floats, chance: Floats) -> Ints:
+    """(pairs, 2). An answer of each system to one question, in order of their predicted gap."""
+    a, b = np.flatnonzero(side < 0), np.flatnonzero(side > 0)
+    _, in_a, in_b = np.intersect1d(questions[a], questions[b], return_indices=True)
+    pairs = np.column_stack([a[in_a], b[in_b]])
+    return pairs[np.argsort(np.diff(chance[pairs])[:, 0], kind="stable")]
+
+
+def _paired_sample(
+    wished: Floats, pairs: Ints, size: int, rng: np.random.Generator
+) -> tuple[Ints, Floats]:
+    """`size` texts, and every text's probability, which is near the one `wished` for.
+
+    A grader tends to misjudge both answers to a question alike, as when the reference is
+    incomplete. Those errors cancel in the difference if both answers are labelled.
+    """
+    singles = np.setdiff1d(np.arange(len(wished)), pairs)
+    count = min(round(wished[pairs].sum() / 2), (size - bool(len(singles))) // 2)
+    if not count or size >= len(wished):
+        return spread_sample(wished, rng), wished
+    probabilities = np.empty(len(wished))
+    worth = np.hypot(*wished[pairs].T)
+    probabilities[pairs] = np.minimum(worth * rate(worth, count), 1)[:, None]
+    room = size - 2 * count
+    probabilities[singles] = np.minimum(wished[singles] * rate(wished[singles], room), 1)
+    taken = np.append(
+        pairs[spread_sample(probabilities[pairs[:, 0]], rng)],
+        singles[spread_sample(probabilities[singles], rng)],
+    )
+    # A place that is still free goes to any other text. There are as many of those in every draw.
+    others, room = np.setdiff1d(np.arange(len(wished)), taken), size - len(taken)
+    probabilities += (1 - probabilities) * room / len(others)
+    return np.append(taken, rng.choice(others, room, replace=False)), probabilities

@@ -19,6 +19,8 @@ from .sample import Sample
 _SHIFTS = np.sinh(np.linspace(-3.5, 3.5, 141))
 """Errors in the predicted log odds that an interval considers. Finest near none."""
 _BINS = np.linspace(-5.5, 5.5, 45)
+_FEW_PAIRS, _MOST_CORRELATION = 10, 0.5
+"""A correlation rests on a handful of errors, so it is shrunk towards 0, and capped."""
 _SAME_QUESTION = 0.3
 """The correlation assumed between the prediction's errors on answers to one question."""
 
@@ -100,11 +102,28 @@ class Total:
     def sampling_error(self, z: float) -> tuple[float, float]:
         """How far below and above `value` the sum may lie, for want of labels.
 
-        The parts are independent, so their reaches add in squares (Newcombe 1998).
+        The parts' reaches add in squares, less what the two sides of a difference have in common
+        (Newcombe 1998).
         """
-        reaches = np.array([part.reach(z) for part in self._parts]).reshape(-1, 2)
-        below, above = np.sqrt((reaches**2).sum(axis=0))
+        squares = np.zeros((2, 2))
+        for part in self._parts:
+            squares[int(part.sign > 0)] += np.square(part.reach(z))
+        shared = 2 * self._correlation * np.sqrt(squares.prod(axis=0))
+        below, above = np.sqrt(squares.sum(axis=0) - shared)
         return float(below), float(above)
+
+    @cached_property
+    def _correlation(self) -> float:
+        """Between the errors of the two sides, from questions that have a label on both."""
+        sample = self.sample
+        drawn = sample.known & (sample.represented != 0)
+        errors = (np.abs(self.by_text) * sample.represented * (sample.labels - sample.chance))[drawn]
+        questions = sample.pool.question_ids[sample.rows[drawn]]
+        a, b = (np.bincount(questions, errors * (s * self.by_text[drawn] > 0)) for s in (-1, 1))
+        if not (pairs := np.count_nonzero(a * b)):
+            return 0.0
+        found = a @ b / np.sqrt((a @ a) * (b @ b))
+        return float(min(found * pairs / (pairs + _FEW_PAIRS), _MOST_CORRELATION))
 
     @cached_property
     def unknowable(self) -> tuple[float, float]:

@@ -1,0 +1,1 @@
+"""Rates and comparisons, replayed on labelled pools beside ppi-python."""
