@@ -8,13 +8,12 @@ import numpy as np
 from ...db import batches, labels, rows, scores, settings
 from ...db.records import Model, Row, StoredBatch
 from ...db.store import Store
+from ..scorers.registry import traits_of
 from ..scoring.sample import Sample, numbered, read_sample
 from ..stats.pool import UNDECIDED, UNLABELLED, Batch, Bools, Floats, Ints, Pool, PoolModel
 from ..stats.subsample import LIMIT
 from .text_features import describe
 
-_EXPENSE = {"lexical": 0.0, "local": 1.0, "st": 2.0, "imported": 3.0}
-_PAID = 4.0
 _MOST_ANSWERS = 20
 
 
@@ -163,7 +162,7 @@ def _weights(sample: Sample, member: Bools, whole: Bools) -> Floats:
 
 
 def _pool_model(model: Model) -> PoolModel:
-    return PoolModel(model.name, model.distance, _EXPENSE.get(model.identity["kind"], _PAID))
+    return PoolModel(model.name, model.distance, traits_of(model.identity).expense)
 
 
 def _whole_batch(span: range, whole: Bools, numbers: Ints) -> Batch:
@@ -175,4 +174,5 @@ def _whole_batch(span: range, whole: Bools, numbers: Ints) -> Batch:
 def _pool_batch(batch: StoredBatch, numbers: Ints) -> Batch:
     positions = np.searchsorted(numbers, batch.rows)
     horizon = int(np.searchsorted(numbers, batch.horizon))
-    return Batch(batch.kind, positions, np.array(batch.probabilities), horizon, batch.plan)
+    asked = np.isin(batch.rows, batch.asked) if batch.kind == "drawn" else None
+    return Batch(batch.kind, positions, np.array(batch.probabilities), horizon, batch.plan, asked)

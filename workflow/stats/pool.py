@@ -53,6 +53,8 @@ class Batch:
     plan: Mapping[str, Any] = field(default_factory=dict)
     """What the sampler fixed before seeing these labels. Stored as JSON, so it names models by
     name, cuts by score and rows by `Pool.numbers`: positions shift when rows arrive."""
+    asked: Bools | None = None
+    """Which of `rows` went to a person, rather than having a label already. None if all did."""
 
 
 class Population(NamedTuple):
@@ -141,6 +143,15 @@ class Pool:
     def question_ids(self) -> Ints:
         """Equal for rows that answer the same question; counts from 0."""
         return self.text_ids if self.questions is None else self.questions
+
+    @cached_property
+    def clusters(self) -> Ints:
+        """The independent units: questions, or the rows of one that fills much of the file."""
+        questions = self.question_ids
+        common = np.bincount(questions)[questions] > max(20, len(self) / 20)
+        if not common.any():
+            return questions
+        return np.unique(np.where(common, -1 - np.arange(len(self)), questions), return_inverse=True)[1]
 
     @cached_property
     def read(self) -> Bools:

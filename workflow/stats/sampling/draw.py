@@ -5,6 +5,7 @@ import numpy as np
 from ..label_model.model import fit_label_model
 from ..objective import Objective
 from ..pool import Batch, Bools, Floats, Ints, Pool
+from ..rates.draw import draw_for_systems
 from ..risk_control.draw import draw_for_target
 from ..sampling_design import pivotal_sample, rate, spread_sample
 from .acquisition import acquisition
@@ -21,6 +22,8 @@ def draw(pool: Pool, objective: Objective, size: int, seed: int) -> Batch:
     rng = np.random.default_rng([seed % 2**64, len(pool.batches)])
     if size < 1 or not _drawable(pool).any():
         return Batch("drawn", np.zeros(0, dtype=np.int64), np.zeros(0), len(pool))
+    if objective.question != "threshold":
+        return draw_for_systems(pool, objective, size, rng)
     if objective.guaranteed:
         return draw_for_target(pool, objective, size, rng, fit_label_model(pool, steer=True).chance)
     return _draw_for_thresholds(pool, objective, size, rng)

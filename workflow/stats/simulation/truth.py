@@ -45,7 +45,7 @@ class Truth:
         curve, objective = self.curves[name], self.objective
         merit = curve.counts.merit(objective)
         if objective.guaranteed:
-            merit = merit * (getattr(curve.counts, objective.kind)() >= objective.value)
+            merit = merit * curve.counts.meets(objective)
         return 100 * float(merit.max() - merit[-1 if threshold is None else curve.index(threshold)])
 
     def read_off(self, model: int, rows: Ints) -> float | None:
