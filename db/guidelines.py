@@ -1,12 +1,10 @@
 """Every version of the question and guidelines that labellers were given."""
 
-from datetime import UTC, datetime
-
 from sqlmodel import col, delete, select
 
 from . import settings
 from .records import Guidelines
-from .store import Store
+from .store import Store, now
 from .tables import DecisionTable, GuidelinesTable
 
 
@@ -26,7 +24,7 @@ def oldest_valid(store: Store) -> Guidelines:
 def add(store: Store, question: str, guidelines: str, *, keeps_labels: bool) -> None:
     """Put a new version in force. Unless it `keeps_labels`, all earlier labels stop counting."""
     # Label Studio's times, which are compared with this one, have microseconds.
-    created_at = datetime.now(UTC).isoformat(timespec="microseconds")
+    created_at = now("microseconds")
     with store.session(writing=True) as session:
         session.add(
             GuidelinesTable(

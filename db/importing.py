@@ -1,15 +1,19 @@
-"""Writing rows, and the labels that come with them, in bulk."""
+"""Writing rows, and the labels that come with them, in bulk.
+
+These are raw SQL because a million rows take several times as long through a session.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, islice
+from typing import NamedTuple
 
 import orjson
-from sqlmodel import insert
+from sqlmodel import col, exists, select, update
 
 from . import labels, settings
 from .records import Answer, Row, Vote
 from .store import Store, now
-from .tables import FileTable
+from .tables import FileTable, RowTable
 
 _ROWS_AT_ONCE = 128
 """SQLite takes many rows to a statement in two thirds of the time of one to each."""
@@ -52,10 +56,40 @@ def append(
     return True
 
 
-def record_file(store: Store, name: str, first: int, size: int) -> None:
-    file = {"first_row": first, "row_count": size, "name": name, "imported_at": now()}
-    with store.writing() as connection:
-        connection.execute(insert(FileTable).values(file))
+def record_file(store: Store, name: str, first: int, size: int, run: str | None = None) -> None:
+    with store.session(writing=True) as session:
+        session.add(
+            FileTable(first_row=first, row_count=size, name=name, imported_at=now(), run=run)
+        )
+        settings.touch(store, "rows")
+
+
+class LooseFile(NamedTuple):
+    """An imported file that belongs to no run."""
+
+    name: str
+    rows: range
+    grouped: bool
+    """Whether any of its rows has a group."""
+
+
+def outside_runs(store: Store) -> list[LooseFile]:
+    first, size = col(FileTable.first_row), col(FileTable.row_count)
+    inside = col(RowTable.number).between(first, first + size - 1)
+    grouped = exists().where(inside, col(RowTable.group_name).is_not(None))
+    query = select(FileTable.name, first, size, grouped).where(col(FileTable.run).is_(None))
+    with store.session() as session:
+        found = session.exec(query.order_by(first))
+        return [LooseFile(name, range(a, a + n), has) for name, a, n, has in found]
+
+
+def name_run(store: Store, run: str, files: Iterable[LooseFile]) -> None:
+    """Make these files' rows a run, and so one group. Their ids stay."""
+    with store.session(writing=True) as session:
+        for file in files:
+            inside = col(RowTable.number).between(file.rows[0], file.rows[-1])
+            session.exec(update(RowTable).where(inside).values(group_name=run))
+            session.get_one(FileTable, file.rows[0]).run = run
         settings.touch(store, "rows")
 
 
@@ -70,12 +104,17 @@ def add_answers(store: Store, answers: Iterable[tuple[int, Answer]], who: str, s
     """`labels.add` for one person's answers in a file, with a short cut for rows that have none."""
     left, changed = iter(answers), 0
     with store.writing() as connection:
+        # Agreeing with one's own final answer must not demote it to a vote.
+        rulings = {(v.row, v.answer) for v in labels.rulings(store) if v.who == who}
         while first := dict(islice(left, _ANSWERS_AT_ONCE)):
             known = connection.exec_driver_sql(_ANSWERED, (orjson.dumps(list(first)).decode(),))
             later = [Vote(row, first.pop(row), who, source) for row in known.scalars().all()]
+            later = [vote for vote in later if (vote.row, vote.answer) not in rulings]
             if first:
                 packed = orjson.dumps(first, option=orjson.OPT_NON_STR_KEYS).decode()
-                connection.exec_driver_sql(_FIRST_ANSWERS, (who, source, now(), packed))
+                connection.exec_driver_sql(
+                    _FIRST_ANSWERS, (who, source, now("microseconds"), packed)
+                )
                 connection.exec_driver_sql(_LONE_DECISIONS, (packed,))
                 settings.touch(store, "labels")
             changed += len(first) + labels.add(store, later, reread=True)

@@ -1,7 +1,11 @@
-"""The history of answers, and the label that each row's answers come to."""
+"""The history of answers, and the label that each row's answers come to.
 
+A file can bring a million labels, so adding and deciding them are raw SQL that works on sets.
+"""
+
+import json
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -79,7 +83,7 @@ def add(store: Store, votes: Iterable[Vote], *, reread: bool = False) -> int:
     with store.writing() as connection:
         last = connection.scalar(select(func.coalesce(func.max(LabelTable.id), 0)))
         starts = [version.created_at for version in guidelines.versions(store)]
-        time, valid = now(), guidelines.oldest_valid(store).id
+        time, valid = now("microseconds"), guidelines.oldest_valid(store).id
         values = [
             (*vote, time, reread, bisect_right(starts, vote.at) if vote.at else len(starts), valid)
             for vote in votes
@@ -97,9 +101,35 @@ def standing(store: Store, row: int | None = None) -> list[Vote]:
     return _standing(store, "true") if row is None else _standing(store, "row = ?", row)
 
 
-def between(store: Store, first: int, last: int) -> list[Vote]:
-    """The standing answers on a range of rows, both ends included."""
-    return _standing(store, "row BETWEEN ? AND ?", first, last)
+def between(store: Store, first: int, last: int) -> list[tuple[Vote, int | None]]:
+    """The standing answers on a range of rows, ends included, each with its guidelines' id."""
+    where = f"row BETWEEN ? AND ? AND {_STANDING}"
+    query = f"SELECT {_COLUMNS}, guidelines_id FROM labels WHERE {where} ORDER BY id"
+    with store.reading() as connection:
+        found = connection.exec_driver_sql(query, (first, last))
+        return [(Vote._make(vote), version) for *vote, version in found]
+
+
+def rulings(store: Store) -> list[Vote]:
+    """The standing answers that are final."""
+    return _standing(store, "final")
+
+
+def voters(store: Store) -> set[str]:
+    """Everyone who has ever answered."""
+    with store.session() as session:
+        return set(session.exec(select(LabelTable.who).distinct()))
+
+
+def history(store: Store, rows: Sequence[int]) -> dict[int, list[Vote]]:
+    """All the answers on these rows, oldest first, since labels were last retired."""
+    where = f"row IN (SELECT value FROM json_each(?)) AND {_COUNTS.format('labels')}"
+    query = f"SELECT {_COLUMNS} FROM labels WHERE {where} ORDER BY id"
+    found: dict[int, list[Vote]] = {row: [] for row in rows}
+    with store.reading() as connection:
+        for vote in map(Vote._make, connection.exec_driver_sql(query, (json.dumps(rows),))):
+            found[vote.row].append(vote)
+    return found
 
 
 def on_asked_rows(store: Store) -> list[Vote]:

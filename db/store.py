@@ -33,8 +33,8 @@ class _ReadOnlyError(InputError):
     """The file, or its folder, cannot be written."""
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+def now(timespec: str = "seconds") -> str:
+    return datetime.now(UTC).isoformat(timespec=timespec)
 
 
 class Store:

@@ -18,6 +18,16 @@ Reference = Annotated[str | None, _column("The reference, or a list of them.")]
 Response = Annotated[str | None, _column("The responses to judge.")]
 Group = Annotated[str | None, _column("A group, such as the answering model.")]
 Label = Annotated[str | None, _column("People's labels, such as 1/0 or pass/fail.")]
+Match = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="WORD", help="A label that means a match; others then do not. Repeatable."
+    ),
+]
+Sheet = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The workbook's sheet, or the path of a list in JSON."),
+]
 Scores = Annotated[
     list[str] | None,
     typer.Option("--score", metavar="MODEL=COLUMN", help="A ready score. May be repeated."),

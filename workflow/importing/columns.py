@@ -1,8 +1,10 @@
 """Which column plays which part, by what the user said or by its name."""
 
+import reprlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ...errors import InputError
 from .records import plain
 
 ROLES = ("id", "question", "reference", "response", "group")
@@ -64,6 +66,27 @@ class Columns:
     scores: Mapping[str, str] = field(default_factory=dict)
     """Columns by the name of their model."""
     distances: Mapping[str, str] = field(default_factory=dict)
+    match: Sequence[str] = ()
+    """The label column's words for a match. Its other words are then mismatches."""
+    sheet: str | None = None
+    """The workbook's sheet, or the dotted path of the JSON list, that holds the rows."""
+
+    def __post_init__(self) -> None:
+        for role in (*ROLES, "label", "sheet"):
+            if not isinstance(given := getattr(self, role), str | None):
+                raise InputError(f"`{role}=` takes one name, not {reprlib.repr(given)}.")
+        for kind in ("scores", "distances"):
+            given = getattr(self, kind)
+            if not (isinstance(given, Mapping) and _all_named(*given, *given.values())):
+                raise InputError(
+                    f"`{kind}=` takes a column's name for each model's name, as in "
+                    f"{{'e5': 'cosine'}}, not {reprlib.repr(given)}."
+                )
+        if twice := self.scores.keys() & self.distances.keys():
+            raise InputError(f"{min(twice)} cannot be both a score and a distance.")
+        words = self.match
+        if not (isinstance(words, list | tuple) and _all_named(*words)):
+            raise InputError(f"`match=` takes a word or a list of words, not {words!r}.")
 
     def named(self) -> list[str]:
         given = (*(getattr(self, role) for role in ROLES), self.label)
@@ -72,6 +95,10 @@ class Columns:
     def recognises(self, name: str) -> bool:
         key = plain(name[:200])
         return key in _ALL_USUAL or key in map(plain, self.named())
+
+
+def _all_named(*names: object) -> bool:
+    return all(isinstance(name, str) and name.strip() for name in names)
 
 
 def usual(role: str, names: Sequence[str]) -> list[str]:

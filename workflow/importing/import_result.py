@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from .columns import ROLES, Columns
+from .ready_scores import Rescored
 
 MADE_IDS = "(made from the texts)"
 
@@ -16,6 +17,7 @@ class ImportedFile:
     format: str
     encoding: str | None
     columns: Columns
+    run: str | None
     rows: int
     new: int
     labels: int
@@ -26,12 +28,16 @@ class ImportedFile:
     first_without_reference: str | None
     missing_scores: dict[str, int]
     replaced_scores: dict[str, int]
+    errors: int
+    """Rows that were left out because the system gave an error instead of a response."""
+    remarks: list[str]
 
     def summary(self) -> Iterator[str]:
         labels = f", {self.labels:,} labelled" if self.columns.label else ""
         yield f"{self.name} ({self.format}): {_count(self.rows, 'row')}, {self.new:,} new{labels}."
         taken = {role: getattr(self.columns, role) for role in (*ROLES, "label")}
         taken["id"] = taken["id"] or MADE_IDS
+        taken["run"] = self.run
         taken |= {f"score {model}": name for model, name in self.columns.scores.items()}
         taken |= {f"distance {model}": name for model, name in self.columns.distances.items()}
         width = max(map(len, taken))
@@ -46,6 +52,7 @@ class ImportedFile:
         if self.no_reference:
             left_out = _count(self.no_reference, "row")
             yield f"left out {left_out} with no reference, first at {self.first_without_reference}."
+        yield from self.remarks
         if self.blank_responses:
             yield f"kept {_count(self.blank_responses, 'blank response')}."
         for model, missing in self.missing_scores.items():
@@ -63,6 +70,8 @@ class Imported:
     """How many rows the files hold, where `max_rows` kept fewer."""
     steering: int
     """Labels that do not count toward figures."""
+    rescored: list[Rescored]
+    run_notes: list[str]
 
     @property
     def rows(self) -> int:
@@ -88,7 +97,15 @@ class Imported:
         notes = [f"{file.name}: {note}" for file in self.files for note in file.notes()]
         if self.sampled_from:
             notes.append(f"Kept a uniform sample of {self.rows:,} of {self.sampled_from:,} rows.")
-        return notes + _standing(self.labels, self.steering)
+        for each in self.rescored:
+            if each.dropped:
+                notes.append(
+                    f"The {each.model} scores have changed, so the earlier ones of "
+                    f"{_count(each.dropped, 'other row')} were dropped, to keep to one scale."
+                )
+            if each.unpinned:
+                notes.append(f"The pin on {each.model} went with the scores that it was set on.")
+        return notes + self.run_notes + _standing(self.labels, self.steering)
 
     def summary(self) -> list[str]:
         return [*(line for file in self.files for line in file.summary()), *self.notes]
@@ -114,17 +131,28 @@ class LabelsImported:
     unreadable: int
     random: bool
     steering: int
+    corrected: int
+    """Rows whose earlier label the file overruled."""
+    outdated: int
+    """Rows that were relabelled after the file was exported or last read, and stay so."""
+    remarks: list[str]
 
     @property
     def notes(self) -> list[str]:
         notes = {
+            f"Corrected {_count(self.corrected, 'earlier label')}.": self.corrected,
+            f"Kept {_count(self.outdated, 'label')} changed since this file.": self.outdated,
             f"Recorded {_count(self.undecided, 'answer')} as unsure or skipped.": self.undecided,
             f"Left out {_count(self.unknown, 'answer')} on rows that are not here.": self.unknown,
             f"Left out {_count(self.unreadable, 'annotation')} with no verdict.": self.unreadable,
             "The rows count as a uniform sample of the workspace.": self.random,
         }
         told = [note for note, applies in notes.items() if applies]
-        return told + _standing(self.labels, self.steering)
+        return (
+            [f"{self.name}: {note}" for note in self.remarks]
+            + told
+            + _standing(self.labels, self.steering)
+        )
 
     def summary(self) -> list[str]:
         found = f"labels for {_count(self.labels, 'row')}, {_count(self.changed, 'new answer')}"
@@ -145,5 +173,5 @@ def _standing(labels: int, steering: int) -> list[str]:
     return [
         f"{_count(steering, 'label')} will only steer the next batch and not count toward figures, "
         "since their rows were not drawn by Cutline and are not a whole file. If they are a "
-        "uniform random sample, say so with `cutline labels import FILE --random`."
+        "uniform random sample, say so with `import_labels(FILE, random=True)`."
     ]

@@ -2,18 +2,22 @@
 
 import re
 from dataclasses import replace
+from operator import methodcaller
 from typing import Any
 
 from ...errors import InputError
 from . import values
 from .columns import ROLES, Columns, usual
 from .pages import Page
-from .records import ABSENT, Field, column, dig, paths, plain
+from .records import ABSENT, Field, Record, column, dig, paths, plain
 from .tools import find_tool
 
 _EXAMINED = 100
 _LISTED = 40
 _GROUP_CHARACTERS = 100
+_PROMPTFOO_VERDICT = re.compile(r"\[(PASS|FAIL|ERROR)]")
+_ERROR = "error"
+_NO_ERROR = ("", "0", "0.0", "false", "no", "{}", "[]")
 
 
 class Layout:
@@ -63,18 +67,35 @@ class Layout:
 
     def lacks_texts(self, *roles: str) -> InputError:
         what = " and ".join(f"no {role}s" for role in roles)
-        options = " and ".join(f"--{role} COLUMN" for role in roles)
+        options = " and ".join(f"`{role}=COLUMN`" for role in roles)
         return self.lacks(what, f"If they are there under another name, give {options}.")
 
     def check(self, texts: bool) -> None:
         """Refuse a choice that would be a guess and, if `texts` are needed, a file without them."""
+        if self._holds_promptfoo_verdicts(texts):
+            raise InputError(
+                f"{self.origin.name} is promptfoo's CSV, whose cells mix each response with its "
+                "verdict and the reference. Export JSON instead: promptfoo eval -o results.json."
+            )
         for role, rivals in self._rivals.items():
             raise InputError(
                 f"In {self.origin.name} the {role} could be {' or '.join(rivals[:_LISTED])}. "
-                f"Choose with --{role} COLUMN."
+                f"Choose with `{role}=COLUMN`."
             )
         if texts and (missing := self.missing()):
             raise self.lacks_texts(*missing)
+
+    def failures(self, records: list[Record]) -> list[bool]:
+        """For each record, whether the system failed on it. Empty if the file cannot say."""
+        if self.tool.failed:
+            return list(map(self.tool.failed, records))
+        if "response" not in self.fields or not any(map(methodcaller("get", _ERROR), records)):
+            return []
+        responses = column(records, self.fields["response"])
+        return [
+            values.word(record.get(_ERROR)) not in _NO_ERROR and not values.text(said).strip()
+            for record, said in zip(records, responses, strict=True)
+        ]
 
     def missing(self) -> list[str]:
         return [role for role in ("response", "reference") if role not in self.fields]
@@ -88,11 +109,20 @@ class Layout:
             raise InputError(f"{self.origin.name} has several columns named {name}; rename one.")
         return alike[0] if alike else ""
 
+    def _holds_promptfoo_verdicts(self, texts: bool) -> bool:
+        response = self.fields.get("response")
+        for field in [response] if response else self.names if texts else []:
+            cells = [found for v in column(self._records, field) if (found := values.text(v))]
+            if self.origin.header and cells and all(map(_PROMPTFOO_VERDICT.match, cells)):
+                return True
+        return False
+
     def _recognise(self, role: str) -> str | Field:
         if role in self.tool.fields:
             return self.tool.fields[role]
         taken = {*map(name_of, (self.label, *self.scores.values(), *self.fields.values()))}
-        free = [name for name in self.names if name not in taken]
+        within = "" if role == "id" else self.tool.within
+        free = [name for name in self.names if name not in taken and name.startswith(within)]
         found = [self.spelt(name) for name in usual(role, free)]
         if role == "reference" and (numbered := _numbered(free, found)):
             return _side_by_side(numbered)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from .formats import read_table
+from .frames import Frame
 from .limits import TOO_DEEP, Meter
-from .records import PlacedError, Recognises, Record, Run
+from .records import PlacedError, Record, Run, Wanted
 from .streams import File, file_name, open_stream
 
 
@@ -21,6 +22,8 @@ class Origin:
     unit: str
     header: Sequence[str]
     meter: Meter
+    unread: Sequence[str] = ()
+    """The file's other sheets or lists that hold rows."""
 
     def fault(self, place: int, cause: object) -> InputError:
         return InputError(f"{self.name}, {self.unit} {place}: {cause}.")
@@ -32,14 +35,19 @@ class Page(NamedTuple):
     records: list[Record]
 
 
-def read_pages(path: File, recognises: Recognises) -> Iterator[Page]:
+def read_pages(path: File | Frame, wanted: Wanted) -> Iterator[Page]:
     """At least one page, and none that is empty."""
+    if isinstance(path, Frame):
+        table = path.table()
+        origin = Origin(path.name, table.format, None, table.unit, table.header, Meter())
+        yield from _pages(origin, table.runs)
+        return
     name = file_name(path)
     try:
         with open_stream(path) as stream:
-            table = read_table(stream, recognises)
+            table = read_table(stream, wanted)
             about = table.format, stream.encoding, table.unit, table.header, stream.meter
-            yield from _pages(Origin(name, *about), table.runs)
+            yield from _pages(Origin(name, *about, table.unread), table.runs)
     except InputError:
         raise
     except Exception as error:  # On damaged files the parsers raise errors of every kind.

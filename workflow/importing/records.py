@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -36,6 +37,29 @@ class Table(NamedTuple):
     runs: Iterator[Run]
     header: Sequence[str] = ()
     """Empty where each record has keys of its own."""
+    unread: Sequence[str] = ()
+    """The file's other sheets or lists that hold rows. It may grow as the file is read."""
+
+
+class Wanted(NamedTuple):
+    """What a format's reader needs in order to find the rows in a file."""
+
+    recognises: Recognises
+    sheet: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Formatted:
+    """A spreadsheet's cell that shows something other than its value, as 50% for 0.5."""
+
+    shown: str
+    value: Any
+
+    def __str__(self) -> str:
+        return self.shown
+
+    def __float__(self) -> float:
+        return float(self.value)
 
 
 class PlacedError(ValueError):
@@ -99,6 +123,11 @@ def dig(value: Any, path: str) -> Any:
         else:
             return None if value == "" else ABSENT
     return value
+
+
+def objects(value: Any) -> list[Record]:
+    """The objects in a list, and none if the value is no list."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def unpacked(value: Any) -> Any:

@@ -1,9 +1,10 @@
 """A file's rows, scores and labels, read without a workspace."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,9 +14,11 @@ from ...errors import InputError
 from . import values
 from .chunk import Chunk
 from .columns import Columns
+from .frames import Frame
 from .layout import Layout, name_of
 from .pages import Page, read_pages
-from .records import ABSENT, Field, PlacedError, column
+from .records import ABSENT, Field, PlacedError, Wanted, column
+from .score_values import ScoreReader
 from .streams import File
 
 T = TypeVar("T")
@@ -27,10 +30,8 @@ _PREVIEWED = 5
 class Source:
     """One pass over a file. Making it reads the first page, and so settles the columns."""
 
-    def __init__(self, path: File, columns: Columns) -> None:
-        if twice := columns.scores.keys() & columns.distances.keys():
-            raise InputError(f"{min(twice)} cannot be both a score and a distance.")
-        pages = read_pages(path, columns.recognises)
+    def __init__(self, path: File | Frame, columns: Columns) -> None:
+        pages = read_pages(path, Wanted(columns.recognises, columns.sheet))
         self.first = next(pages)
         self.pages = chain([self.first], pages)
         self.layout = Layout(self.first, columns)
@@ -39,12 +40,16 @@ class Source:
         self.first_unreferenced = 0
         self.read_as_lists = 0
         """How many rows had their references spelt as a list inside a text."""
+        self.failed = 0
+        """How many rows were left out because the system gave an error instead of a response."""
+        self.labels = values.LabelReader(columns.match)
+        self._scores: defaultdict[str, ScoreReader] = defaultdict(ScoreReader)
         self._times_seen: dict[int, int] = {}
 
     def chunks(self, keep_unreferenced: bool = False) -> Iterator[Chunk]:
         """Rows without an id have a blank one, until `identified` gives them theirs."""
         kept = 0
-        for chunk in map(self.chunk, self.pages):
+        for chunk in map(self.chunk, map(self._succeeded, self.pages)):
             if "reference" in self.layout.fields and not keep_unreferenced:
                 chunk = self._referenced(chunk)
             if len(chunk):
@@ -52,6 +57,9 @@ class Source:
                 yield chunk
         if self.layout.unseen:
             raise self.layout.lacks(f"no column {min(self.layout.unseen)!r}")
+        self.labels.finish()
+        if self.failed and not (kept or self.unreferenced):
+            raise InputError(f"Every row of {self.layout.origin.name} ended in an error.")
         if not kept:
             raise self.layout.lacks_texts("reference")
 
@@ -64,17 +72,31 @@ class Source:
                 ids = map(self._made_id, c.ids, c.questions, c.references, c.responses, c.groups)
                 yield replace(c, ids=list(ids))
 
+    def notes(self) -> list[str]:
+        """What was left unread, once `chunks` has run out. Each follows the file's name."""
+        notes = []
+        if self.failed:
+            rows = f"{self.failed:,} row{'s' * (self.failed != 1)}"
+            notes.append(f"left out {rows} that ended in an error.")
+        if unread := self.layout.origin.unread:
+            notes.append(
+                f"did not read the rows in {', '.join(unread[:20])}; choose with `sheet=`."
+            )
+        if words := self.labels.mismatches:
+            notes.append(f"took {', '.join(words[:20])} to mean a mismatch.")
+        return notes
+
     def chunk(self, page: Page) -> Chunk:
         layout, field = self.layout, self.layout.fields.get
         return Chunk(
             page.places,
             self.read(page, field("id"), values.names),
             self.read(page, field("question"), values.texts),
-            self.read(page, field("reference"), self._references, required=True),
+            self.read(page, field("reference"), self.references, required=True),
             self.read(page, field("response"), values.texts, required=True),
             self.read(page, field("group"), values.groups),
-            self.read(page, layout.label, values.labels),
-            {model: self.read(page, f, values.scores) for model, f in layout.scores.items()},
+            self.read(page, layout.label, self.labels),
+            {name: self.read(page, f, self._scores[name]) for name, f in layout.scores.items()},
         )
 
     def read(
@@ -99,7 +121,15 @@ class Source:
             cause = f"{name_of(field)} {error}"
             raise page.origin.fault(page.places[error.place], cause) from error
 
-    def _references(self, raw: list[Any]) -> list[tuple[str, ...]]:
+    def _succeeded(self, page: Page) -> Page:
+        failed = self.layout.failures(page.records)
+        if not any(failed):
+            return page
+        self.failed += sum(failed)
+        kept = [not each for each in failed]
+        return Page(page.origin, [*compress(page.places, kept)], [*compress(page.records, kept)])
+
+    def references(self, raw: list[Any]) -> list[tuple[str, ...]]:
         if self.layout.lists_in_cells and (lists := sum(map(values.holds_list, raw))):
             self.read_as_lists += lists
             raw = values.unlisted(raw)
@@ -152,6 +182,6 @@ def preview(path: File, columns: Columns = _ANY) -> Preview:
 
 def _numeric(cells: list[Any]) -> bool:
     try:
-        return bool(np.isfinite(values.scores(cells)).any())
+        return bool(np.isfinite(ScoreReader()(cells)).any())
     except PlacedError:
         return False

@@ -9,8 +9,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .columns import ROLES, usual
-from .records import Field, Record, dig, paths, unpacked
+from .records import ABSENT, Field, Record, dig, objects, paths, unpacked
 from .values import holds_list, text
+
+CUTLINE = "Cutline"
 
 _Fields = Mapping[str, str | Field]
 
@@ -23,6 +25,10 @@ class Tool(NamedTuple):
     """Whether every run numbers its rows afresh, so that ids need the texts to tell runs apart."""
     others: Sequence[Field] = ()
     """Columns that a user may name, and that need more than looking up."""
+    failed: Callable[[Record], bool] | None = None
+    """Whether the system gave an error on a record, so that it has no response to judge."""
+    within: str = ""
+    """What the names of the user's own columns start with, where the tool adds others."""
 
 
 def find_tool(records: Sequence[Record]) -> Tool:
@@ -36,9 +42,9 @@ def _promptfoo(records: Sequence[Record]) -> Tool | None:
     named = usual("reference", variables)[:1]
 
     def asserted(record: Record, *kinds: str) -> list[Any]:
-        results = _objects(dig(record, "gradingResult.componentResults"))
-        made = _objects([result.get("assertion") for result in results])
-        assertions = _objects(dig(record, "testCase.assert")) or made
+        results = objects(dig(record, "gradingResult.componentResults"))
+        made = objects([result.get("assertion") for result in results])
+        assertions = objects(dig(record, "testCase.assert")) or made
         values = [a.get("value") for a in assertions if text(a.get("type")).split(":")[0] in kinds]
         every = [v for value in values for v in (value if isinstance(value, list) else [value])]
         return [found for value in every if (found := _rendered(text(value), record))]
@@ -51,6 +57,11 @@ def _promptfoo(records: Sequence[Record]) -> Tool | None:
             or asserted(record, "contains", "icontains", "contains-any", "icontains-any")
         )
 
+    def failed(record: Record) -> bool:
+        """A failed assertion fills `error` too, but then there is an output."""
+        answered = dig(record, "response.output") not in (None, ABSENT)
+        return not answered and bool(record.get("error") or text(dig(record, "response.error")))
+
     fields: _Fields = {
         "id": _numbered("testIdx", "promptIdx"),
         "question": _usual_or_only("question", variables) or "prompt.raw",
@@ -58,7 +69,7 @@ def _promptfoo(records: Sequence[Record]) -> Tool | None:
         "response": _first("response.output"),
         "group": _first("provider.label", "provider.id"),
     }
-    return Tool("promptfoo", fields, ids_repeat=True)
+    return Tool("promptfoo", fields, ids_repeat=True, failed=failed)
 
 
 def _rendered(template: str, record: Record) -> str:
@@ -77,8 +88,11 @@ def _inspect(records: Sequence[Record]) -> Tool | None:
         return None
 
     def question(record: Record) -> Any:
-        asked = [m for m in _objects(record.get("input")) if m.get("role") == "user"]
+        asked = [m for m in objects(record.get("input")) if m.get("role") == "user"]
         return asked or record.get("input")
+
+    def failed(record: Record) -> bool:
+        return bool(record.get("error") or text(dig(record, "output.error")))
 
     fields: _Fields = {
         "id": _numbered("id", "epoch"),
@@ -87,7 +101,7 @@ def _inspect(records: Sequence[Record]) -> Tool | None:
         "response": _first("output.completion", "output.choices.0.message.content"),
         "group": "output.model",
     }
-    return Tool("Inspect", fields, ids_repeat=True)
+    return Tool("Inspect", fields, ids_repeat=True, failed=failed)
 
 
 def _lm_eval(records: Sequence[Record]) -> Tool | None:
@@ -143,8 +157,17 @@ def _deepeval(records: Sequence[Record]) -> Tool | None:
     return Tool("DeepEval", {}, others=lists)
 
 
+def _label_studio(records: Sequence[Record]) -> Tool | None:
+    """A task keeps the user's columns in `data`. Its `predictions` are a model's annotations."""
+    task = records[0]
+    lists = [task.get(name) for name in ("annotations", "predictions")]
+    if not (isinstance(task.get("data"), dict) and list in map(type, lists)):
+        return None
+    return Tool("", {}, within="data.")
+
+
 def _cutline(records: Sequence[Record]) -> Tool | None:
-    """`labels export` writes an apostrophe before whatever a spreadsheet would run."""
+    """An export of labels has an apostrophe before whatever a spreadsheet would run."""
     if not {*ROLES, "label", "weight", "who"} <= records[0].keys():
         return None
 
@@ -158,11 +181,8 @@ def _cutline(records: Sequence[Record]) -> Tool | None:
 
         return Field(name, read)
 
-    return Tool("Cutline", {role: unescaped(role) for role in ROLES})
-
-
-def _objects(value: Any) -> list[Record]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    others = [unescaped(name) for name in ("who", "time", "comment")]
+    return Tool(CUTLINE, {role: unescaped(role) for role in ROLES}, others=others)
 
 
 def _first(*places: str) -> Field:
@@ -188,5 +208,6 @@ _TOOLS: Sequence[Callable[[Sequence[Record]], Tool | None]] = (
     _lm_eval,
     _langsmith,
     _deepeval,
+    _label_studio,
     _cutline,
 )

@@ -1,4 +1,4 @@
-"""Turning a column of raw values into texts, ids, scores or labels.
+"""Turning a column of raw values into texts, ids or labels.
 
 Each function takes a whole column, which is quick when the values are of the usual type, and
 raises `PlacedError` with the position of the first value that it cannot take.
@@ -16,30 +16,28 @@ from datetime import datetime
 from itertools import chain
 from typing import Any, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ...db.records import Answer
+from ...errors import InputError
 from .limits import FIELD_CHARACTERS
-from .records import ABSENT, PlacedError, unpacked
+from .records import ABSENT, Formatted, PlacedError, unpacked
 
 T = TypeVar("T")
 
 _NOTHING = {"", "-", "--", "–", "—", "na", "n/a", "<na>", "nan", "null", "none", "\\n"}
 _SPELLINGS: dict[Answer, str] = {
-    "match": "match 1 1.0 1,0 true t yes y pass passed correct c right",
-    "mismatch": "mismatch 0 0.0 0,0 false f no n fail failed incorrect i wrong",
+    "match": "match 1 1,0 true t yes y pass passed correct c right",
+    "mismatch": "mismatch 0 0,0 false f no n fail failed incorrect i wrong",
     "unsure": "unsure ?",
     "skipped": "skipped skip",
 }
-_ANSWERS = {word: answer for answer, words in _SPELLINGS.items() for word in words.split()}
+ANSWERS = {word: answer for answer, words in _SPELLINGS.items() for word in words.split()}
 _QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
 _LIST = re.compile(rf"\[\s*+(?:(?:{_QUOTED.pattern})[\s,]*+)*+]")
 
 
 def texts(values: list[Any]) -> list[str]:
     if set(map(type, values)) != {str}:
-        values = _each(text, values)
+        values = each(text, values)
     _check(values)
     return values
 
@@ -51,12 +49,12 @@ def references(values: list[Any]) -> list[tuple[str, ...]]:
     lists = [value if type(value) is list else [value] for value in values]
     if _filled(list(chain.from_iterable(lists))):
         return list(map(tuple, lists))
-    return _each(lambda found: tuple(filter(str.strip, texts(found))), lists)
+    return each(lambda found: tuple(filter(str.strip, texts(found))), lists)
 
 
 def unlisted(values: list[Any]) -> list[Any]:
     """The values, with a list in place of each text that spells one."""
-    return _each(lambda value: _list_in(value) if holds_list(value) else value, values)
+    return each(lambda value: _list_in(value) if holds_list(value) else value, values)
 
 
 def names(values: list[Any]) -> list[str]:
@@ -64,7 +62,9 @@ def names(values: list[Any]) -> list[str]:
     kinds = set(map(type, values))
     if kinds == {int}:
         return list(map(str, values))
-    if float in kinds:
+    if Formatted in kinds:  # Leading zeros are part of an id, and a thousands separator is not.
+        values = [_unformatted(v) if isinstance(v, Formatted) else v for v in values]
+    if kinds & {float, Formatted}:
         values = [int(v) if isinstance(v, float) and v.is_integer() else v for v in values]
     found = list(map(str.strip, texts(values)))
     joined = "".join(found)
@@ -77,21 +77,40 @@ def groups(values: list[Any]) -> list[str | None]:
     return [name or None for name in names(values)]
 
 
-def scores(values: list[Any]) -> NDArray[np.float64]:
-    """NaN wherever a score is missing or not finite."""
-    try:
-        found = np.fromiter(map(float, values), np.float64, len(values))
-    except (TypeError, ValueError, OverflowError):
-        points = any(isinstance(v, float) or (isinstance(v, str) and "." in v) for v in values)
-        found = np.array(_each(lambda value: _score(value, points), values))
-    return np.where(np.isfinite(found), found, np.nan)
-
-
 def labels(values: list[Any]) -> list[Answer | None]:
-    with suppress(TypeError, ValueError):
-        known = {value: _label(value) for value in set(values)}
-        return [known[value] for value in values]
-    return _each(_label, values)
+    return _by_distinct_value(_label, values)
+
+
+class LabelReader:
+    """Reads labels by their usual spellings, or by the user's words for a match."""
+
+    def __init__(self, match: Sequence[str] = ()) -> None:
+        self._match = set(map(_label_word, match))
+        self._seen: dict[str, str] = {}
+        """The decided words that the column has held, each with its first spelling."""
+
+    def __call__(self, values: list[Any]) -> list[Answer | None]:
+        return _by_distinct_value(self._label, values) if self._match else labels(values)
+
+    @property
+    def mismatches(self) -> list[str]:
+        """The words that were taken for a mismatch only because they were not named."""
+        return sorted(shown for seen, shown in self._seen.items() if seen not in self._match)
+
+    def finish(self) -> None:
+        """A misspelt word would make every row a mismatch."""
+        if self._seen and self._match.isdisjoint(self._seen):
+            raise InputError(
+                "No label is one of the words given with `match=`. "
+                f"The labels are: {', '.join(self.mismatches[:20])}."
+            )
+
+    def _label(self, value: Any) -> Answer | None:
+        found = _label_word(value)
+        if found not in self._match and (not found or ANSWERS.get(found) in ("unsure", "skipped")):
+            return ANSWERS.get(found)
+        self._seen.setdefault(found, quoted(value))
+        return "match" if found in self._match else "mismatch"
 
 
 def text(value: Any) -> str:
@@ -123,11 +142,12 @@ def holds_list(value: Any) -> bool:
 
 def differ(before: Sequence[str], after: Sequence[str]) -> bool:
     """Whether texts differ in more than what programs change in saving them."""
+    return before != after and set(map(essence, before)) != set(map(essence, after))
 
-    def essence(texts: Sequence[str]) -> set[str]:
-        return {" ".join(unicodedata.normalize("NFC", text).split()) for text in texts}
 
-    return before != after and essence(before) != essence(after)
+def essence(text: str) -> str:
+    """A text without what programs change in saving it: white space and Unicode's forms."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def quoted(value: Any) -> str:
@@ -136,13 +156,17 @@ def quoted(value: Any) -> str:
     return repr(shown if len(shown) <= 60 else shown[:57] + "...")
 
 
-def _each(convert: Callable[[Any], T], values: Sequence[Any]) -> list[T]:
+def each(convert: Callable[[Any], T], values: Sequence[Any]) -> list[T]:
     found: list[T] = []
     try:
         found.extend(map(convert, values))
     except ValueError as error:
         raise PlacedError(len(found), error) from error
     return found
+
+
+def _unformatted(cell: Formatted) -> Any:
+    return cell.shown if cell.shown.isdigit() else cell.value
 
 
 def _filled(values: list[Any]) -> bool:
@@ -179,31 +203,30 @@ def _list_in(value: str) -> list[Any]:
         raise ValueError(f"holds {quoted(value)}, which is not a valid list") from None
 
 
-def _word(value: Any) -> str:
-    """Blank for the usual ways of writing that there is no value."""
-    word = unicodedata.normalize("NFKC", text(value)).strip().casefold()
-    return "" if word in _NOTHING else word
+def word(value: Any) -> str:
+    """A value in lower case, and blank for the usual ways of writing that there is none."""
+    value = value.value if isinstance(value, Formatted) else value
+    found = unicodedata.normalize("NFKC", text(value)).strip().casefold()
+    return "" if found in _NOTHING else found
 
 
-def _score(value: Any, points: bool) -> float:
-    word = _word(value).replace("−", "-")
-    if not word or re.fullmatch(r"#[a-z/0]+[!?]?", word):  # The latter: a spreadsheet's error.
-        return math.nan
-    if word in ("true", "false"):
-        return word == "true"
-    if points and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", word):
-        raise ValueError(f"holds {quoted(value)}, whose comma may mark decimals or thousands")
-    try:
-        return float(word.replace(",", ".").replace("%", "e-2").replace(" e", "e"))
-    except ValueError:
-        raise ValueError(f"holds {quoted(value)}, which is not a number") from None
+def _by_distinct_value(convert: Callable[[Any], T], values: list[Any]) -> list[T]:
+    with suppress(TypeError, ValueError):
+        known = {value: convert(value) for value in set(values)}
+        return [known[value] for value in values]
+    return each(convert, values)
+
+
+def _label_word(value: Any) -> str:
+    return " ".join(word(value).split()).removesuffix(".0").removesuffix(".")
 
 
 def _label(value: Any) -> Answer | None:
-    word = _word(value).removesuffix(".")
-    if word and word not in _ANSWERS:
+    found = _label_word(value)
+    if found and found not in ANSWERS:
         raise ValueError(
             f"holds {quoted(value)}, which is not a label; labels are 1/0, true/false, yes/no, "
-            "pass/fail, correct/incorrect, match/mismatch, unsure or blank"
+            "pass/fail, correct/incorrect, match/mismatch, unsure or blank, unless you name the "
+            "words that mean a match with `match=`"
         )
-    return _ANSWERS.get(word)
+    return ANSWERS.get(found)

@@ -6,13 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...db import labels, rows
+from ...db import guidelines, labels, rows
+from ...db.records import Vote
 from ...db.store import Store
 from ..stats.estimation.weights import label_weights
 from ..stats.pool import Floats, Ints, Pool
 
 _PAGE = 10_000
-HEADER = ("id", "question", "reference", "response", "group", "label", "weight", "who")
+HEADER = (
+    *("id", "question", "reference", "response", "group", "label", "weight"),
+    *("who", "time", "comment", "guidelines"),
+)
 
 
 class LabelledRows(NamedTuple):
@@ -33,17 +37,30 @@ def labelled_rows(store: Store, pool: Pool) -> LabelledRows:
 
 
 def records(store: Store, labelled: LabelledRows) -> Iterator[tuple[Any, ...]]:
-    """The values of `HEADER` for each row, read a page at a time."""
+    """The values of `HEADER` for each row, read a page at a time.
+
+    The time and the guidelines are those of the row's latest answer.
+    """
+    wording = {v.id: f"{v.question}\n\n{v.guidelines}" for v in guidelines.versions(store)}
     for start in range(0, len(labelled.numbers), _PAGE):
         page, *own = (each[start : start + _PAGE].tolist() for each in labelled)
-        people = defaultdict(list)
-        for vote in labels.between(store, page[0], page[-1]):
+        votes: defaultdict[int, list[Vote]] = defaultdict(list)
+        given_under = {}
+        for vote, version in labels.between(store, page[0], page[-1]):
             if vote.answer in ("match", "mismatch"):
-                people[vote.row].append(vote.who)
+                votes[vote.row].append(vote)
+                given_under[vote.row] = wording.get(version or 0, "")
         for row, match, weight in zip(rows.stream(store, page), *own, strict=True):
-            texts = row.id, row.question, row.references, row.response, row.group
-            label = "match" if match else "mismatch"
-            yield *texts, label, round(weight, 6), ", ".join(people[row.number])
+            said = votes[row.number]
+            yield (
+                *(row.id, row.question, row.references, row.response, row.group),
+                "match" if match else "mismatch",
+                round(weight, 6),
+                ", ".join(vote.who for vote in said),
+                said[-1].at if said else "",
+                "\n".join(dict.fromkeys(vote.comment for vote in said if vote.comment)),
+                given_under.get(row.number, ""),
+            )
 
 
 def _own_weights(pool: Pool, own: Ints) -> Floats:

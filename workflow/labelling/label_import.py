@@ -1,13 +1,12 @@
-"""Labels from a table, or from a file that Label Studio exported."""
+"""Labels from a file: a plain table, or Cutline's own export of labels."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple, cast
+from collections.abc import Iterator, Mapping
+from typing import cast
 
 import numpy as np
 
 from ...db import labels, rows
-from ...db.batches import asked
 from ...db.importing import add_answers
 from ...db.records import Answer
 from ...db.store import Store
@@ -15,197 +14,150 @@ from ...errors import InputError
 from ..common.user import local_user
 from ..importing import values
 from ..importing.columns import Columns, usual
+from ..importing.corrections import Exported, Recorded, record_labels
 from ..importing.import_result import MADE_IDS, LabelsImported
 from ..importing.label_eligibility import declare_random, steering
 from ..importing.layout import name_of
 from ..importing.pages import Page
-from ..importing.records import Field
+from ..importing.records import plain
+from ..importing.row_ids import RowFinder
 from ..importing.source import Source
 from ..importing.streams import File
-from .label_studio.annotations import KEY, Said, moment, read_answers
-from .label_studio.people import exported_votes
+from ..importing.tools import CUTLINE
+from .label_files import LabelsRead, check_response, label_column
+from .task_import import is_task_export, read_tasks
 
 _DECIDED = ("match", "mismatch")
-_KEYS = (KEY, f"data.{KEY}")
-_SIGNS_OF_EXPORT = ([KEY], ["annotations"], ["annotation_id", "lead_time"])
-
-
-class _Read(NamedTuple):
-    columns: dict[str, str]
-    answered: list[int]
-    """A row for each answer."""
-    answers: list[Answer]
-    changed: int
-    unknown: int = 0
-    unreadable: int = 0
 
 
 def import_labels(
-    store: Store, path: File, id: str | None, label: str | None, random: bool
+    store: Store, path: File, columns: Columns, run: str | None, random: bool
 ) -> LabelsImported:
     """Import every label or, if any is at fault, none."""
-    source = Source(path, Columns(id=id, label=label))
-    layout = source.layout
-    exported = any(all(map(layout.spelt, names)) for names in _SIGNS_OF_EXPORT)
+    source = Source(path, columns)
+    origin, tasks = source.layout.origin, is_task_export(source)
     with store.writing():
         if not rows.count(store):
-            raise InputError("The workspace has no rows. Start with `cutline import FILE`.")
-        read = _export(store, source, id) if exported else _table(store, source)
+            raise InputError("The workspace has no rows. Start with `import_file(FILE)`.")
+        finder = RowFinder.of_known_run(store, run)
+        read = (
+            read_tasks(store, source, columns, finder) if tasks else _table(store, source, finder)
+        )
+        source.labels.finish()
+        finder.finish()
+        if random and finder.within_runs:
+            raise InputError(
+                "`random=True` declares a uniform sample of the whole workspace, so it needs the "
+                "full ids, as in RUN/ID, of rows that were sampled from every run."
+            )
         decided = np.array([answer in _DECIDED for answer in read.answers])
         labelled = np.unique(np.array(read.answered)[decided])
         return LabelsImported(
-            name=layout.origin.name,
-            format=f"Label Studio, {layout.origin.format}" if exported else layout.origin.format,
+            name=origin.name,
+            format=f"Label Studio, {origin.format}" if tasks else origin.format,
             columns=read.columns,
             labels=len(labelled),
-            changed=read.changed,
             undecided=int(np.sum(~decided)),
             unknown=read.unknown,
             unreadable=read.unreadable,
             random=random and declare_random(store, list(dict.fromkeys(read.answered))),
             steering=steering(store, labelled),
+            remarks=source.notes(),
+            **read.recorded._asdict(),
         )
 
 
-def _table(store: Store, source: Source) -> _Read:
+def _table(store: Store, source: Source, finder: RowFinder) -> LabelsRead:
     layout, origin = source.layout, source.layout.origin
-    label = _label_column(source)
+    label = label_column(source)
     if "id" not in layout.fields and layout.missing():
-        raise layout.lacks("no id column", "Name it with --id COLUMN.")
+        raise layout.lacks("no id column", "Name it with `id=COLUMN`.")
     annotator = next(iter(usual("annotator", layout.names)), None)
-    user = local_user()
+    # An export of labels has a line for each row, on which `who` lists all its voters.
+    own = layout.tool.name == CUTLINE or (annotator == "who" and bool(layout.spelt("weight")))
+    annotator = None if own else annotator
     said: defaultdict[str, dict[int, Answer]] = defaultdict(dict)
+    exported: dict[int, Exported] = {}
     for page in source.pages:
         people = source.read(page, annotator, values.names)
-        answers = source.read(page, label, values.labels)
-        for position, row in _answered_rows(store, source, page, answers):
+        answers = source.read(page, label, source.labels)
+        details = _details(source, page) if own else []
+        for position, row in _answered_rows(store, source, finder, page, answers):
             answer = cast(Answer, answers[position])
-            if said[people[position] or user].setdefault(row, answer) != answer:
+            if said[people[position]].setdefault(row, answer) != answer:
                 cause = "its id has another label earlier in the file"
                 fix = "keep one, or add a column named annotator"
                 raise origin.fault(page.places[position], f"{cause}; {fix}")
+            if own:
+                exported[row] = details[position]
     if not said:
-        raise layout.lacks(f"no labels in {name_of(label)}", "Name their column with --label.")
-    columns = {
-        "id": layout.columns.id or MADE_IDS,
-        "label": name_of(label),
-        "annotator": annotator,
-    }
-    return _Read(
-        {role: name for role, name in columns.items() if name},
-        [row for own in said.values() for row in own],
-        [answer for own in said.values() for answer in own.values()],
-        sum(
-            add_answers(store, own.items(), who, f"file:{origin.name}") for who, own in said.items()
-        ),
+        raise layout.lacks(f"no labels in {name_of(label)}", "Name their column with `label=`.")
+    recorded = _record(store, said, f"file:{origin.name}", exported, by_person=bool(annotator))
+    columns = {"id": layout.columns.id or MADE_IDS, "label": name_of(label), "annotator": annotator}
+    return LabelsRead(
+        {role: column for role, column in columns.items() if column},
+        [row for answers in said.values() for row in answers],
+        [answer for answers in said.values() for answer in answers.values()],
+        recorded,
     )
+
+
+def _record(
+    store: Store,
+    said: Mapping[str, dict[int, Answer]],
+    source: str,
+    exported: Mapping[int, Exported],
+    by_person: bool,
+) -> Recorded:
+    """A named person's answer is a vote. Any other is the row's label, and may be a correction."""
+    parts = []
+    for who, answers in said.items():
+        if by_person and not _lists_voters(store, who):
+            parts.append(Recorded(add_answers(store, answers.items(), who or local_user(), source)))
+        else:
+            parts.append(record_labels(store, answers, source, exported))
+    return Recorded(*map(sum, zip(*parts, strict=True)))
+
+
+def _lists_voters(store: Store, who: str) -> bool:
+    """Whether a name such as "alice, bob" comes from an export, and is no person's."""
+    return ", " in who and set(who.split(", ")) <= labels.voters(store)
+
+
+def _details(source: Source, page: Page) -> list[Exported]:
+    layout = source.layout
+    fields = [layout.find(name) if layout.spelt(name) else None for name in Exported._fields]
+    return list(map(Exported, *(source.read(page, field, values.texts) for field in fields)))
 
 
 def _answered_rows(
-    store: Store, source: Source, page: Page, answers: list[Answer | None]
+    store: Store, source: Source, finder: RowFinder, page: Page, answers: list[Answer | None]
 ) -> Iterator[tuple[int, int]]:
-    """Each answer's position in the page, and its row's number. Any texts must be that row's."""
+    """Each answer's position in the page, and its row's number. Any response must be that row's."""
     layout = source.layout
     if layout.missing():
-        ids, responses = source.read(page, layout.fields["id"], values.names, required=True), None
+        ids = source.read(page, layout.fields["id"], values.names, required=True)
     else:
-        chunk = next(source.identified([source.chunk(page)]))
-        ids, responses = chunk.ids, chunk.responses
-    known = rows.numbers_of(store, ids)
-    if len(known) < len(ids):  # pandas writes 7 as 7.0 in a column that has a blank.
-        ids = [id_ if id_ in known else id_.removesuffix(".0") for id_ in ids]
-        known = rows.numbers_of(store, ids)
-    stored = {r.id: r.response for r in rows.stream(store, [*known.values()])} if responses else {}
-    for position, id_ in enumerate(ids):
+        ids = next(source.identified([source.chunk(page)])).ids
+    field = layout.fields.get("response")
+    if layout.missing() and plain(name_of(field)) == "answer":  # Alone, it may be the reference.
+        field = None
+    responses = source.read(page, field, values.texts) if field else None
+    groups = source.read(page, layout.spelt("run") or layout.fields.get("group"), values.groups)
+    candidates = finder.candidates(ids)
+    single = [numbers[0] for numbers in candidates if numbers] if responses else []
+    stored = {row.number: row for row in rows.stream(store, single)}
+    for position, (id_, numbers) in enumerate(zip(ids, candidates, strict=True)):
         if not answers[position]:
             continue
-        place = page.places[position]
-        if id_ not in known:
-            cause = f"no row has the id {values.quoted(id_)}; import its row, or check --id"
+        place, response = page.places[position], responses[position] if responses else None
+        if not numbers:
+            cause = f"no row has the id {values.quoted(id_)}; import its row, or check `id=`"
             raise page.origin.fault(place, cause)
-        if responses and values.differ([responses[position]], [stored[id_]]):
-            cause = f"id {values.quoted(id_)} has a different response in the workspace"
-            fix = "if the labels are for these rows all the same, remove the file's texts"
-            raise page.origin.fault(place, f"{cause} ({values.quoted(stored[id_])}); {fix}")
-        yield position, known[id_]
-
-
-def _label_column(source: Source) -> str | Field:
-    layout = source.layout
-    if layout.label:
-        return layout.label
-    found = usual("label", layout.names)
-    if len(found) != 1:
-        raise layout.lacks("no one column that is plainly its labels", "Give --label COLUMN.")
-    return found[0]
-
-
-def _export(store: Store, source: Source, id_: str | None) -> _Read:
-    """An export's own `id` is the task's, which says nothing about the row."""
-    layout = source.layout
-    own_key = next(filter(None, map(layout.spelt, _KEYS)), None)
-    key = own_key or (layout.fields["id"] if id_ else None)
-    if not key:
-        what = f"tasks without a {KEY}, so Cutline did not make them"
-        raise layout.lacks(what, "Name the column that holds the rows' ids with --id COLUMN.")
-    whole_tasks = "annotations" in layout.names
-    answers = list((_task_answers if whole_tasks else _flat_answers)(source, key))
-    keys = {said.key for said in answers}
-    known = _rows_by_key(store, keys) if own_key else rows.numbers_of(store, keys)
-    if keys and not known:
-        raise InputError(f"No task in {layout.origin.name} is a row of this workspace.")
-    here = [said for said in answers if said.key in known]
-    readable = [said for said in here if said.answer]
-    if not readable:
-        raise InputError(f"{layout.origin.name} has no annotation with a verdict.")
-    votes = exported_votes(store, here, known, f"file:{layout.origin.name}")
-    return _Read(
-        {"id": name_of(key)},
-        [known[said.key] for said in readable],
-        [cast(Answer, said.answer) for said in readable],
-        labels.add(store, votes, reread=True),
-        unknown=len(answers) - len(here),
-        unreadable=len(here) - len(readable),
-    )
-
-
-def _task_answers(source: Source, key: str | Field) -> list[Said]:
-    tasks = (
-        {"data": {KEY: found}, "annotations": task.get("annotations")}
-        for page in source.pages
-        for found, task in zip(source.read(page, key, values.names), page.records, strict=True)
-    )
-    return read_answers(tasks)
-
-
-def _flat_answers(source: Source, key: str | Field) -> list[Said]:
-    """CSV and JSON_MIN have a record for each annotation. A person's latest verdict stands."""
-    label, spelt, user = _label_column(source), source.layout.spelt, local_user()
-
-    def annotations() -> Iterator[Said]:
-        for page in source.pages:
-            seconds = source.read(page, spelt("lead_time"), values.scores)
-            yield from map(
-                Said,
-                source.read(page, key, values.names),
-                [who or user for who in source.read(page, spelt("annotator"), values.names)],
-                source.read(page, label, values.labels),
-                map(moment, source.read(page, spelt("updated_at"), values.texts)),
-                [None if np.isnan(time) else time for time in seconds.tolist()],
-                source.read(page, spelt("comment"), values.texts),
-            )
-
-    oldest_first = sorted(annotations(), key=lambda said: (said.answer is not None, said.at))
-    return list({(said.key, said.person): said for said in oldest_first}.values())
-
-
-def _rows_by_key(store: Store, keys: set[str]) -> dict[str, int]:
-    """Among rows with the same texts, the one that was asked about, or else the first."""
-    found: dict[str, int] = {}
-    for numbers in (asked(store), None):
-        for row in rows.stream(store, numbers):
-            if len(found) == len(keys):
-                return found
-            if (key := row.key) in keys:
-                found.setdefault(key, row.number)
-    return found
+        if len(numbers) > 1:
+            chosen = finder.twins(id_, finder.choose(numbers, response, groups[position]))
+            stored |= {row.number: row for row in chosen}
+            numbers = [row.number for row in chosen]
+        if response is not None:
+            check_response(page.origin, place, stored[numbers[0]], response)
+        yield from ((position, number) for number in numbers)

@@ -1,11 +1,18 @@
 """Labels from programs and files, and back out."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ...db import labels
-from ..labelling import votes
+from ...db.records import Answer, Vote
+from ...errors import InputError
+from ..common.user import local_user
 from .base import File, WorkspaceBase
+from .importing import check_path, words
 from .snapshot import snapshot
 
 if TYPE_CHECKING:
@@ -15,34 +22,84 @@ if TYPE_CHECKING:
 class Labels(WorkspaceBase):
     def add_labels(
         self,
-        given: Mapping[Any, votes.Given],
+        given: Mapping[Any, bool | Answer],
         *,
+        run: str | None = None,
         who: str | None = None,
         source: str = "api",
         seconds: float | None = None,
+        comment: str = "",
         final: bool = False,
     ) -> int:
-        """Record answers by row id, all or none, and return how many changed anything.
+        """Record answers, all or none, and return how many changed anything.
 
-        An answer is True (match), False, or one of `match`, `mismatch`, `unsure`, `skipped` and
-        `withdrawn`. `final` settles a dispute whatever the majority says.
+        Args:
+            given: Answers by row id, as a dict or a pandas Series, whose missing values are
+                passed over. An answer is True or 1 (match), False or 0, or one of `match`,
+                `mismatch`, `unsure`, `skipped` and `withdrawn`.
+            run: The run that the ids belong to. It is needed only for an id, as written in the
+                run's file, under which several runs have different texts.
+            who: The labeller, by default this computer's user. Each person has one vote a row.
+            source: Where the answers came from, for the history.
+            seconds: How long each answer took.
+            comment: A remark to store with each answer.
+            final: Settle the rows, whatever the majority says.
         """
+        from ..labelling.votes import votes
+
+        who = local_user() if who in (None, "") else who
+        for name, text in {"who": who, "source": source, "comment": comment}.items():
+            if not isinstance(text, str):
+                raise InputError(f"`{name}=` takes a text, not {text!r}.")
+        if seconds is not None and not (isinstance(seconds, Real) and math.isfinite(seconds)):
+            raise InputError(f"`seconds=` takes a number, not {seconds!r}.")
+        time = None if seconds is None else float(seconds)
+        like = Vote(0, "match", str(who), source, "", time, comment, _flag("final", final))
         with self.store.writing():
-            cast = votes.votes(self.store, given, who, source, seconds, final)
-            return labels.add(self.store, cast)
+            return labels.add(self.store, votes(self.store, given, run, like))
 
     def import_labels(
-        self, path: File, *, id: str | None = None, label: str | None = None, random: bool = False
+        self,
+        path: File,
+        *,
+        id: str | None = None,
+        label: str | None = None,
+        match: str | Sequence[str] = (),
+        run: str | None = None,
+        sheet: str | None = None,
+        random: bool = False,
     ) -> "LabelsImported":
-        """Read a table of labels or a Label Studio export. `random` declares a uniform sample."""
+        """Read a table of labels or a Label Studio export, all or none.
+
+        Args:
+            path: The file, in any format that `import_file` reads.
+            id: The column of row ids.
+            label: The column of labels or, in Label Studio's JSON, the name of the control.
+            match: The words that mean a match. The other words are then mismatches.
+            run: The run that the ids belong to.
+            sheet: The workbook's sheet, or the dotted path of the JSON list, to read.
+            random: Declare the rows a uniform sample of the workspace, so that they count.
+        """
+        from ..importing.columns import Columns
         from ..labelling.label_import import import_labels
 
-        return import_labels(self.store, path, id, label, random)
+        check_path(path, "Give labels in memory to `add_labels()`.")
+        columns = Columns(id=id, label=label, match=words(match), sheet=sheet)
+        return import_labels(self.store, path, columns, run, _flag("random", random))
 
     def export_labels(self, format: str = "csv") -> Iterable[str]:
-        """The labelled rows with their texts and weights, as pieces of text to write out."""
+        """The labelled rows, as pieces of `csv`, `json` or `jsonl` text to write out.
+
+        Each has its texts, label, weight, labellers, time, comments and guidelines.
+        """
         from ..common.tables import table_lines
         from ..labelling.label_export import HEADER, labelled_rows, records
 
         labelled = snapshot(self, lambda: labelled_rows(self.store, self.pool()))
         return table_lines(format, HEADER, records(self.store, labelled))
+
+
+def _flag(name: str, value: object) -> bool:
+    if not isinstance(value, int | np.bool_):
+        raise InputError(f"`{name}=` is True or False, not {value!r}.")
+    return bool(value)

@@ -30,6 +30,8 @@ def upgrade() -> None:
         sa.Column("scores", sa.LargeBinary, nullable=False),
     )
     op.add_column("files", sa.Column("run", sa.String))
+    # The subsample has a new random stream, and a large workspace was scored on the old one.
+    op.execute("INSERT INTO settings SELECT 'subsample_seed', '0' FROM rows WHERE number = 10000")
     _move_guidelines_from_settings()
     # Alembic would copy the whole table to add a foreign key, and lose its triggers.
     op.execute("ALTER TABLE labels ADD COLUMN guidelines_id INTEGER REFERENCES guidelines (id)")

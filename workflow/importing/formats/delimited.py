@@ -6,19 +6,21 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from ..limits import RECORD_BYTES
-from ..records import PlacedError, Recognises, Table
+from ..records import PlacedError, Table, Wanted
 from ..streams import Stream
 from . import grid
 
 _SEPARATORS = ",;\t|"
 
 
-def read(stream: Stream, recognises: Recognises) -> Table | None:
+def read(stream: Stream, wanted: Wanted) -> Table | None:
     """The separator is the one that gives the best header."""
     if not stream.encoding:
         return None
     csv.field_size_limit(max(csv.field_size_limit(), RECORD_BYTES))
-    headers = {s: grid.find_header(_first_rows(stream.opening, s), recognises) for s in _SEPARATORS}
+    headers = {
+        s: grid.find_header(_first_rows(stream.opening, s), wanted.recognises) for s in _SEPARATORS
+    }
     separator = max(headers, key=lambda candidate: headers[candidate].merit)
     header = headers[separator]
     if separator == "|" and header.cells[0] == header.cells[-1] == "":

@@ -6,11 +6,11 @@ from typing import IO, Any
 import jiter
 
 from ..limits import RECORD_BYTES, Meter
-from ..records import Recognises, Table, in_runs
+from ..records import Table, Wanted, in_runs
 from ..streams import Stream
 
 
-def read(stream: Stream, recognises: Recognises) -> Table | None:
+def read(stream: Stream, wanted: Wanted) -> Table | None:
     archive = stream.zip
     if not archive or {"header.json", "_journal/start.json"}.isdisjoint(archive.namelist()):
         return None

@@ -9,7 +9,7 @@ from typing import IO, Any
 import jiter
 
 from ..limits import TOO_DEEP, Meter, check_nesting
-from ..records import RUN_BYTES, PlacedError, Recognises, Record, Run, Table, dig, in_runs
+from ..records import RUN_BYTES, PlacedError, Recognises, Record, Run, Table, Wanted, dig, in_runs
 from ..streams import Stream
 from .json_cursor import JsonCursor
 
@@ -21,7 +21,7 @@ _JSON = re.compile(r"\s*(\{|\[\s*+(?![A-Za-z]))")  # A table's title may be "[Dr
 _AFTER_COMMENT = re.compile(r"\s*+(?:(?:```|//|/\*|#).*+\n\s*+)++\[?\s*+\{")
 
 
-def read(stream: Stream, recognises: Recognises) -> Table | None:
+def read(stream: Stream, wanted: Wanted) -> Table | None:
     if _AFTER_COMMENT.match(stream.opening):
         raise ValueError("it opens with a comment or a code fence, which JSON does not allow")
     if not _JSON.match(stream.opening):
@@ -30,7 +30,9 @@ def read(stream: Stream, recognises: Recognises) -> Table | None:
     first, _, rest = opening.partition("\n")
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip()[:1] not in ",}":
         return Table("JSON Lines", "line", _lines(text, stream.meter))
-    shape = JsonCursor.items if first[0] == "[" else _shape(opening, recognises, stream.meter)
+    shape = (
+        JsonCursor.items if first[0] == "[" else _shape(opening, wanted.recognises, stream.meter)
+    )
     records = _documents(JsonCursor(text), shape)
     return Table("JSON", "record", in_runs(enumerate(records, 1), stream.meter))
 

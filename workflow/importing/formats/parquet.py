@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..limits import Meter
-from ..records import Recognises, Table, in_runs
+from ..records import Table, Wanted, in_runs
 from ..streams import Stream
 
 _BATCH = 128
 
 
-def read(stream: Stream, recognises: Recognises) -> Table | None:
+def read(stream: Stream, wanted: Wanted) -> Table | None:
     if not stream.head.startswith(b"PAR1"):
         return None
     from pyarrow.parquet import ParquetFile
