@@ -9,7 +9,7 @@ from cutline.workflow.stats.calibration.calibrate import calibrate
 from cutline.workflow.stats.label_model.model import fit_label_model
 from cutline.workflow.stats.objective import Objective
 from cutline.workflow.stats.pool import Pool
-from cutline.workflow.stats.risk_control.certify import certify
+from cutline.workflow.stats.risk_control.planning.outlook import outlooks
 from cutline.workflow.stats.sampling.draw import draw
 
 from ..labels.pools import MODELS
@@ -58,6 +58,7 @@ def by_reach(pools: dict[str, Pool]) -> dict[str, list[Case]]:
 def called_unreachable(case: Case, seeds: int) -> float:
     pools = (labelled(case, BUDGET, seed) for seed in range(seeds))
     found = (
-        certify(pool, case.objective, case.model, fit_label_model(pool).chance) for pool in pools
+        outlooks(pool, case.objective, fit_label_model(pool).chance)[MODELS[case.model]]
+        for pool in pools
     )
-    return float(np.mean([certificate.unreachable for certificate in found]))
+    return float(np.mean([outlook.unreachable for outlook in found]))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import binom
 
 from cutline.workflow.stats.pool import Bools, Floats, Ints, Pool
-from cutline.workflow.stats.risk_control.certify import best_proven
+from cutline.workflow.stats.risk_control.proof.certificate import certify
 from cutline.workflow.stats.simulation.replay import replay, spending
 
 from .cases import Case, curve
@@ -24,11 +24,10 @@ def labelled(case: Case, budget: int, seed: int) -> Pool:
 def cutline(case: Case, budget: int, seed: int) -> float | None:
     """The cut that `calibrate` certifies, which is none until it has seen both classes."""
     pool = labelled(case, budget, seed)
-    found = best_proven(pool, case.objective, case.model)
+    found = certify(pool, case.objective, case.model)
     if found is None or not np.ptp(pool.labels[pool.counted]):
         return None
-    stream, cut = found
-    return case.sign * stream.cuts[cut]
+    return case.sign * found.cut
 
 
 def foresight(case: Case, budget: int) -> float:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from cutline.workflow.stats.risk_control.binomial import (
+from cutline.workflow.stats.risk_control.proof.binomial import (
     boundary,
     boundary_for_estimate,
     highest_rate,

@@ -7,7 +7,7 @@ from guarantee.users import Session
 
 from cutline.workflow.stats.label_model.model import fit_label_model
 from cutline.workflow.stats.objective import Objective
-from cutline.workflow.stats.risk_control.certify import certify
+from cutline.workflow.stats.risk_control.planning.outlook import outlooks
 
 OBJECTIVES = [
     Objective("precision", 0.9),
@@ -32,7 +32,7 @@ def test_batches_have_their_size_until_the_rows_run_out(objective, rows, copies)
         assert len(asked) == len(set(asked)) == min(25, left)
         assert ((batch.probabilities > 0) & (batch.probabilities <= 1)).all()
         left -= len(asked)
-        found = certify(session.pool, objective, 1, np.full(rows, 0.5))
+        found = outlooks(session.pool, objective, np.full(rows, 0.5))["m1"]
         assert (found.labels_needed or 0) <= left
 
 
@@ -59,7 +59,10 @@ def test_a_huge_file_is_drawn_from_its_subsample():
 def test_a_wrong_forecast_does_not_move_the_cut():
     session, objective = Session(SMOOTH.pool(2000, seed=0), 0), Objective("precision", 0.8)
     session.label(objective, 100)
-    cuts = {certify(session.pool, objective, 0, np.full(2000, p)).cut for p in (0.01, 0.5, 0.99)}
+    cuts = {
+        outlooks(session.pool, objective, np.full(2000, p))["m0"].certificate.cut
+        for p in (0.01, 0.5, 0.99)
+    }
     assert cuts == {session.cut(objective)} != {None}
 
 
@@ -68,7 +71,7 @@ def test_poor_top_scores_send_labels_to_the_wider_cuts_until_they_are_ruled_out(
     session, objective = Session(hump.pool(5000, seed=0), 0), Objective("precision", 0.9)
     for _ in range(4):
         session.label(objective, 50)
-    assert certify(session.pool, objective, 0, fit_label_model(session.pool).chance).unreachable
+    assert outlooks(session.pool, objective, fit_label_model(session.pool).chance)["m0"].unreachable
 
 
 def test_labels_leave_a_hopeless_model_for_one_that_is_merely_unpromising():

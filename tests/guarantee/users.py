@@ -10,7 +10,7 @@ import numpy as np
 
 from cutline.workflow.stats.objective import Objective
 from cutline.workflow.stats.pool import UNDECIDED, UNLABELLED, Batch
-from cutline.workflow.stats.risk_control.certify import best_proven
+from cutline.workflow.stats.risk_control.proof.certificate import certify
 from cutline.workflow.stats.sampling.draw import draw
 
 _BY_ROW = ("scores", "text_ids", "groups", "numbers", "subsample", "weights")
@@ -27,7 +27,10 @@ class Session:
     def grow(self, rows):
         labels = np.append(self.pool.labels, np.full(rows, UNLABELLED))[:rows]
         first = {name: getattr(self.file, name)[:rows] for name in _BY_ROW}
-        self.pool = replace(self.pool, **first, labels=labels)
+        questions = (
+            self.file.questions if self.file.questions is None else self.file.questions[:rows]
+        )
+        self.pool = replace(self.pool, **first, labels=labels, questions=questions)
 
     def label(self, objective, size, unanswered=None):
         """Draw a batch and answer it. Mismatches get the label `unanswered`, if one is given."""
@@ -46,8 +49,8 @@ class Session:
         self.answer(Batch("whole", np.arange(rows), np.ones(rows), rows))
 
     def cut(self, objective, model=0):
-        found = best_proven(self.pool, objective, model)
-        return found and float(found[0].cuts[found[1]])
+        found = certify(self.pool, objective, model)
+        return found and found.cut
 
     def look(self, objective):
         for model in range(len(self.pool.models)):
@@ -86,7 +89,7 @@ def keeps_importing(source, objective, seed):
 
 
 def changes_their_mind(source, objective, seed):
-    """Labels under F1, takes the luckiest model, then tries other targets and classes."""
+    """Labels under macro-F1, takes the luckiest model, then tries other targets and classes."""
     session = Session(source.pool(1000, seed, models=3), seed)
     session.label(Objective(), 150)
     pool = session.pool

@@ -1,17 +1,41 @@
 """Commands that steer the work: the objective, the next batch and where things stand."""
 
-from typing import Annotated
+import shlex
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ...workflow.stats.objective import FORMS, Objective
 from ..text import count
 from .common import Json, open_workspace, remark, say, say_json, say_table, workspace_path
 
-OBJECTIVES = "f1, f:2, precision:0.9, recall:0.95, cost:false-pass=40 or cost:false-fail=40."
+if TYPE_CHECKING:
+    from ...workflow.workspace.status import Status, Step
+
+OBJECTIVES = f"{FORMS}."
 Positive = Annotated[
     str | None,
     typer.Option(metavar="match|mismatch", help="The class that precision and recall refer to."),
 ]
+_ADVICE: dict["Step", str] = {
+    "import": "Bring in a file of responses: cutline import FILE",
+    "score": "Score the responses that have no score: cutline score",
+    "sample": "Draw a batch to label: cutline sample",
+    "push": "Send the batch to Label Studio: cutline push",
+    "pull": "Label the batch in Label Studio, then fetch the labels: cutline pull",
+    "calibrate": "See what the labels show: cutline calibrate",
+    "export": "Stop labelling and export the thresholds: cutline export -o thresholds.json",
+    "rethink": "More labels will not make these models ready. See what to try: cutline calibrate",
+    "rates": "Stop labelling and read the rates: cutline rates",
+    "compare": "Stop labelling and read the verdict: cutline compare",
+}
+
+
+def advice(status: "Status") -> str:
+    """The next step, with its command."""
+    compared = Objective.parse(status.objective).compared
+    names = f" {shlex.join(compared)}" if compared and status.next_step == "compare" else ""
+    return _ADVICE[status.next_step] + names
 
 
 def objective(
@@ -32,7 +56,7 @@ def objective(
     A SPEC replaces the whole objective. Options without one adjust the current objective.
     """
     options = dict(positive=positive, confidence=confidence, prevalence=prevalence, model=model)  # noqa: C408
-    given = {name: value for name, value in options.items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     with open_workspace(context, create=True) as workspace:
         if spec:
             workspace.set_objective(spec, **given)
@@ -55,7 +79,7 @@ def sample(
     """Draw the next batch of rows to label."""
     with open_workspace(context) as workspace:
         batch = workspace.sample(size, seed=seed)
-        advice = workspace.status().advice
+        next_step = advice(workspace.status())
     if as_json:
         rows = [{k: v for k, v in row._asdict().items() if k != "number"} for row in batch]
         say_json({"size": len(batch), "rows": rows})
@@ -63,7 +87,7 @@ def sample(
         say(f"Drew {count(len(batch), 'row')}: {', '.join(row.id for row in batch)}")
     else:
         say("No row is left to ask about.")
-    remark(f"Next: {advice}")
+    remark(f"Next: {next_step}")
 
 
 def status(context: typer.Context, as_json: Json = False) -> None:
@@ -75,7 +99,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         with open_workspace(context) as workspace:
             found = workspace.status()
     if as_json:
-        return say_json({"workspace": str(path), **found.to_dict()})
+        return say_json({"workspace": str(path), **found.to_dict(), "advice": advice(found)})
     say(f"Workspace  {path}{'' if path.exists() else ' (not made yet)'}")
     say(f"Rows       {found.rows:,}")
     say(f"Labels     {found.labels:,}, of which {found.matches:,} match")
@@ -87,7 +111,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         lines = ((name, f"{n:,}", f"{found.rows - n:,}") for name, n in found.scored.items())
         say_table(("model", "scored", "unscored"), lines)
         say()
-    return say(f"Next: {found.advice}")
+    return say(f"Next: {advice(found)}")
 
 
 def forget(context: typer.Context, model: str) -> None:

@@ -8,20 +8,23 @@ import numpy as np
 from ...db import batches, labels, rows, scores
 from ...db.store import Store
 from ..labelling.label_studio.queue import unpushed
+from ..scorers.registry import traits_of
+from ..scoring.sample import needed_rows
 from ..stats.objective import DEFAULT_OBJECTIVE, Objective
+from ..stats.pool import Bools
 
-Step = Literal["import", "score", "sample", "push", "pull", "calibrate", "export", "rethink"]
-
-_ADVICE: dict[Step, str] = {
-    "import": "Bring in a file of responses: cutline import FILE",
-    "score": "Score the responses: cutline score",
-    "sample": "Draw a batch to label: cutline sample",
-    "push": "Send the batch to Label Studio: cutline push",
-    "pull": "Label the batch in Label Studio, then fetch the labels: cutline pull",
-    "calibrate": "See what the labels show: cutline calibrate",
-    "export": "Stop labelling and export the thresholds: cutline export -o thresholds.json",
-    "rethink": "Labelling these rows further will not help. Try another model, objective or file.",
-}
+Step = Literal[
+    "import",
+    "score",
+    "sample",
+    "push",
+    "pull",
+    "calibrate",
+    "export",
+    "rethink",
+    "rates",
+    "compare",
+]
 
 
 @dataclass(frozen=True)
@@ -40,13 +43,10 @@ class Status:
     """How many rows each model has scored."""
     objective: str = DEFAULT_OBJECTIVE
     next_step: Step = "import"
-
-    @property
-    def advice(self) -> str:
-        return _ADVICE[self.next_step]
+    """`rethink` means that more labels will not help, and that no model is `ready`."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "advice": self.advice}
+        return asdict(self)
 
 
 def status(store: Store, objective: Objective, result: dict[str, Any] | None) -> Status:
@@ -54,19 +54,18 @@ def status(store: Store, objective: Objective, result: dict[str, Any] | None) ->
     with store.reading():
         size, waiting = rows.count(store), len(batches.waiting(store))
         matches, mismatches, ties = labels.tally(store)
-        scored = {
-            model.name: int(np.isfinite(scores.read(store, model.name)).sum())
-            for model in scores.models(store)
+        has_score = {
+            it.name: np.isfinite(scores.read(store, it.name)) for it in scores.models(store)
         }
+        scored = {name: int(found.sum()) for name, found in has_score.items()}
         drawn = sum(batch.kind == "drawn" for batch in batches.read(store))
         step: Step
         if not size:
             step = "import"
-        elif not any(scored.values()):
+        elif not any(scored.values()) or _has_unscored_file(store, has_score):
             step = "score"
         elif result and result["settled"]:
-            verdicts = {model["verdict"] for model in result["models"].values()}
-            step = "export" if "ready" in verdicts else "rethink"
+            step = _last_step(objective, result)
         elif waiting:
             step = "push" if unpushed(store) else "pull"
         else:
@@ -74,3 +73,30 @@ def status(store: Store, objective: Objective, result: dict[str, Any] | None) ->
     return Status(
         size, matches + mismatches, matches, ties, waiting, drawn, scored, objective.spec, step
     )
+
+
+def _last_step(objective: Objective, result: dict[str, Any]) -> Step:
+    if objective.question != "threshold":
+        return objective.question
+    best = result["models"].get(result["recommended"], {})
+    return "export" if best.get("verdict") == "ready" or best.get("pinned") else "rethink"
+
+
+def _has_unscored_file(store: Store, has_score: dict[str, Bools]) -> bool:
+    """Whether no model has scored some file's rows, or one that is quick and free has not.
+
+    It goes by file, since single rows may have no score for good, as with no reference.
+    """
+    traits = {model.name: traits_of(model.identity) for model in scores.models(store)}
+    expected = [np.logical_or.reduce(list(has_score.values()))]
+    expected += [
+        has_score[name]
+        for name, it in traits.items()
+        if it.computed and not (it.slow or it.paid or it.runs_code)
+    ]
+    spans = [slice(span.start, span.stop) for _, span in rows.files(store) if span]
+    unscored = [span for span in spans if not all(found[span].any() for found in expected)]
+    if not unscored:
+        return False
+    needed = needed_rows(store)
+    return any(needed[span].any() for span in unscored)

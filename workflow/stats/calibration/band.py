@@ -1,4 +1,4 @@
-"""Two cuts with a person between them."""
+"""The review band: scores between two thresholds go to a person."""
 
 import numpy as np
 

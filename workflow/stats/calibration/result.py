@@ -6,6 +6,7 @@ from typing import Any, Literal
 from ..curve import Curve, Operator, Point
 from ..objective import Objective
 from ..pool import Floats
+from ..rates.result import SystemsSummary
 
 Verdict = Literal["ready", "weak", "needs_labels", "no_signal", "unreachable"]
 
@@ -28,12 +29,13 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Highlight:
-    """One of the best-F1 points of the PR curve."""
+    """One of the best points of the PR curve: by macro-F1 under that objective, else by F1."""
 
     threshold: float
     precision: float
     recall: float
     f1: float
+    macro_f1: float
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Audit:
     f1_gain: Estimate | None
     """What switching to the calibrated cut gains."""
     sentence: str
+    macro_f1_gain: Estimate | None = None
 
 
 @dataclass(frozen=True)
@@ -137,6 +140,8 @@ class ModelResult:
         """Why exports leave this model out, as a clause. A pinned threshold is never left out."""
         if self.pinned:
             return None
+        if self.advice and self.threshold is None and self.verdict == "needs_labels":
+            return "it has no threshold, and more labels would not give it one (needs_labels)"
         if self.threshold is None or self.verdict == "no_signal":
             return f"{_NO_THRESHOLD[self.verdict]} ({self.verdict})"
         if self.trivial:
@@ -172,18 +177,18 @@ class Calibration:
     comparisons: tuple[Comparison, ...] = ()
     notes: tuple[str, ...] = ()
     """What a reader must know before trusting the figures."""
+    systems: SystemsSummary | None = None
+    """The rates of right answers, and the comparison that the objective names."""
+    order: tuple[str, ...] = field(default=(), metadata=_IN_MEMORY)
+    """The models that have figures, from best to worst by the objective."""
     match_chance: Floats | None = field(default=None, metadata=_IN_MEMORY, repr=False)
     """For each pool row, the chance of a match predicted from its scores and texts. It is given
     for labelled rows too, where it shows which labels are surprising."""
 
     def ranking(self) -> list[str]:
         """The recommended model, the other exportable ones from best to worst, then the rest."""
-
-        def place(name: str) -> tuple[bool, bool, bool, int]:
-            model, beaten = self.models[name], sum(c.worse == name for c in self.comparisons)
-            return name != self.recommended, not model.exportable, model.point is None, beaten
-
-        return sorted(self.models, key=place)
+        names = dict.fromkeys([*self.order, *self.models])
+        return sorted(names, key=lambda n: (n != self.recommended, not self.models[n].exportable))
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data, ready for JSON."""

@@ -1,4 +1,4 @@
-"""Whether a model's cut is settled, and the sentence that says so."""
+"""Whether a model's cut is settled and good enough, and how many more labels it needs."""
 
 import math
 from typing import NamedTuple
@@ -8,27 +8,45 @@ import numpy as np
 from ..estimation.posterior import CurveSamples
 from ..objective import Objective
 from ..pool import Floats
-from ..risk_control.certify import Certificate
-from .result import Estimate, ModelResult, Verdict
+from ..risk_control.planning.outlook import Outlook
+from .result import Estimate, Verdict
 
 NO_SIGNAL_AUC = 0.65
-WEAK_KAPPA = 0.4
 _SOME_SIGNAL_AUC = 0.6
-_TOLERANCE = 0.02
-"""The loss of F against the best cut that is worth more labels."""
-_RISK = 0.08
-"""A cut is ready once the chance of a greater loss is below this."""
-_MIN_LABELS = 30
+WEAK_KAPPA = 0.4
+"""Where "fair" agreement ends and "moderate" begins (Landis and Koch 1977)."""
+_LOWEST_READY_KAPPA = 0.35
+"""A cut is not `ready` while its interval for kappa reaches below this."""
+TOLERANCE = 0.02
+"""The regret, or loss of F against the best cut, that is worth more labels."""
+_REGRET_CHANCE = 0.08
+"""A cut is settled once the posterior chance of a greater regret is below this."""
+_MIN_LABELS, _MIN_OF_EACH_CLASS = 30, 5
+_MIN_LABELS_TO_GIVE_UP_FITTING = 100
+"""A fitted model improves with labels, so it is not called weak on fewer."""
 
 
-class Supply(NamedTuple):
-    """The labels behind one model's figures."""
+class Evidence(NamedTuple):
+    """The labels behind one model's figures. Rows with the same texts count once."""
 
     given: int
+    rarer_class: int
+    """How many of those labels the rarer class has."""
     left: int
-    """Distinct texts that may still get a label."""
+    """Rows that may still get a label."""
     unreached: float
     """The share of rows that no answered batch could have drawn."""
+    sampled: bool
+    """Whether the file has more rows than the sample that labels are drawn from."""
+
+    @property
+    def complete(self) -> bool:
+        """Whether every row of the file has been asked about."""
+        return not self.left and not self.sampled
+
+    @property
+    def stale(self) -> bool:
+        return bool(self.left) and self.unreached > 0.1
 
 
 class Ruling(NamedTuple):
@@ -36,101 +54,81 @@ class Ruling(NamedTuple):
     labels_needed: int | None = None
 
 
-def rule(
-    curve_samples: CurveSamples,
-    best: float,
-    pin: float | None,
-    objective: Objective,
-    supply: Supply,
-    certificate: Certificate | None,
+def rule_on_target(
+    samples: CurveSamples, outlook: Outlook, evidence: Evidence, trivial: bool
 ) -> Ruling:
-    auc = curve_samples.future.roc_auc()
-    cut = best if pin is None else pin
-    settled = Ruling("weak" if _is_weak(curve_samples, cut, objective) else "ready")
-    if certificate and certificate.cut is not None:
-        if curve_samples.curve.is_trivial(cut):
-            return Ruling("weak")
-        return Ruling("ready", certificate.labels_needed if certificate.improvable else None)
-    stale = supply.left and supply.unreached > 0.1
-    if np.quantile(auc, objective.confidence) < NO_SIGNAL_AUC and not stale:
-        return Ruling("unreachable" if certificate and certificate.unreachable else "no_signal")
-    if certificate:
-        if certificate.unreachable:
-            return Ruling("unreachable")
-        return Ruling("needs_labels", certificate.labels_needed)
-    if not supply.left:
-        return settled
+    """The verdict under a guaranteed objective. `trivial` describes the threshold given."""
+    if outlook.certificate:
+        if not trivial:
+            return Ruling("ready", outlook.labels_needed)
+        return Ruling("needs_labels" if outlook.labels_needed else "weak", outlook.labels_needed)
+    if outlook.unreachable:
+        return Ruling("unreachable")
+    if _no_signal(samples, evidence):
+        return Ruling("no_signal")
+    return Ruling("needs_labels", outlook.labels_needed)
 
-    # Regret falls about as 1/labels, and the width of an interval as the root of that.
-    growth = float(np.quantile(_regret(curve_samples, best, objective), 1 - _RISK)) / _TOLERANCE
-    low, middle = np.quantile(auc, [1 - objective.confidence, 0.5])
-    if low < _SOME_SIGNAL_AUC:
-        room = max(middle - _SOME_SIGNAL_AUC, NO_SIGNAL_AUC - middle)
-        growth = max(growth, 1.1, ((middle - low) / room) ** 2)
-    needed = max(supply.given * (min(growth, 10) - 1), _MIN_LABELS - supply.given)
-    if stale:
+
+def rule(
+    samples: CurveSamples,
+    objective: Objective,
+    evidence: Evidence,
+    *,
+    best: float,
+    threshold: float,
+    kappa: Estimate,
+    fitted: bool,
+) -> Ruling:
+    """The verdict on `threshold`, which is `best` unless it is pinned, and has this `kappa`."""
+    if _no_signal(samples, evidence):
+        return Ruling("no_signal")
+    weak = _is_weak(samples, threshold, objective, kappa)
+    growth = 0.0
+    if not evidence.complete:
+        growth = _growth_to_settle(samples, best, objective, evidence)
+        if objective.kind != "cost" and not weak:
+            # An interval's width falls as the root of the labels.
+            room = kappa.value - _LOWEST_READY_KAPPA
+            growth = max(growth, ((kappa.value - kappa.low) / room) ** 2)
+        elif objective.kind != "cost" and kappa.high < WEAK_KAPPA and threshold == best:
+            growth = 0.0  # A better placed cut would still be weak.
+    needed = max(evidence.given * (min(growth, 10) - 1), _MIN_LABELS - evidence.given)
+    if evidence.rarer_class < _MIN_OF_EACH_CLASS:
+        needed = max(needed, evidence.given * min(_MIN_OF_EACH_CLASS / evidence.rarer_class - 1, 1))
+    if weak and fitted and evidence.left:
+        needed = max(needed, _MIN_LABELS_TO_GIVE_UP_FITTING - evidence.given)
+    if evidence.stale:
         needed = max(needed, _MIN_LABELS)
     if needed <= 0:
-        return settled
-    return Ruling("needs_labels", min(10 * math.ceil(needed / 10), supply.left))
+        return Ruling("weak" if weak else "ready")
+    return Ruling("needs_labels", min(10 * math.ceil(needed / 10), evidence.left) or None)
 
 
-def _is_weak(curve_samples: CurveSamples, cut: float, objective: Objective) -> bool:
+def _no_signal(samples: CurveSamples, evidence: Evidence) -> bool:
+    highest = np.quantile(samples.future.roc_auc(), samples.confidence)
+    return bool(highest < NO_SIGNAL_AUC) and not evidence.stale
+
+
+def _is_weak(samples: CurveSamples, cut: float, objective: Objective, kappa: Estimate) -> bool:
+    """A low kappa, or for a cost no credible saving over passing or failing every row."""
     if objective.kind != "cost":
-        return curve_samples.curve.at(cut).kappa < WEAK_KAPPA
-    costs = curve_samples.future.cost(objective.value)
-    savings = costs[:, [0, -1]] - costs[:, [curve_samples.column(cut)]]
+        return kappa.value < WEAK_KAPPA
+    costs = samples.future.cost(objective.value)
+    savings = costs[:, [0, -1]] - costs[:, [samples.column(cut)]]
     return bool(np.quantile(savings, 1 - objective.confidence, axis=0).min() <= 0)
 
 
-def _regret(curve_samples: CurveSamples, best: float, objective: Objective) -> Floats:
-    """What the cut loses against each world's best one, in units comparable to F."""
-    merit = curve_samples.present.merit(objective)
-    regret: Floats = merit.max(axis=1) - merit[:, curve_samples.column(best)]
-    return regret / curve_samples.expected.merit_unit(objective)
-
-
-def sentence(result: ModelResult, objective: Objective, left: int) -> str:
-    """One sentence on a result that has figures."""
-    assert result.point and result.false_pass_rate and result.f1 and result.roc_auc
-    leak = f"{result.false_pass_rate.value:.0%} of mismatches pass (the false pass rate)"
-    more = f"about {result.labels_needed} more labels"
-    if result.labels_needed == 1:
-        more = "one more label"
-    if result.threshold is None:
-        goal = f"{objective.kind} {objective.value:g}"
-        if result.verdict == "unreachable":
-            return f"No cut of this model reaches {goal}, and without one, {leak}."
-        if result.verdict == "no_signal":
-            return f"{_hopeless(result.roc_auc)}: no cut is certified, and without one, {leak}."
-        step = f"ask for {more}" if result.labels_needed else "import more rows or lower the target"
-        return f"No cut is certified for {goal} yet, so {step}; without one, {leak}."
-
-    cut = f"{result.operator} {result.threshold:.10g}"
-    if result.point.pass_rate in (0, 1):
-        cut += f", which {'passes' if result.point.pass_rate else 'fails'} every row,"
-    f1 = f"F1 {result.f1.value:.2f} ({result.f1.low:.2f} to {result.f1.high:.2f})"
-    figures = f"{cut} gives {f1}, and {leak}"
-    if result.verdict == "no_signal":
-        return f"{_hopeless(result.roc_auc)}: {figures}."
-    if result.verdict == "weak":
-        return f"Weak: {figures}, so try another model."
-    if result.pinned:
-        return f"Pinned by you, with no guarantee: {figures}."
-    if result.verdict == "needs_labels":
-        return f"Not settled, so ask for {more}: for now {figures}."
-    if objective.guaranteed:
-        looser = f"; {more} would likely loosen it" if result.labels_needed else ""
-        return (
-            f"Certified for {objective.kind} {objective.value:g} at "
-            f"{objective.confidence:.0%} confidence: {figures}{looser}."
-        )
-    reason = "more labels would change little" if left else "no row is left to label"
-    return f"Ready, as {reason}: {figures}."
-
-
-def _hopeless(roc_auc: Estimate) -> str:
-    return (
-        f"This score ranks matches hardly better than chance (ROC AUC {roc_auc.value:.2f}), "
-        "so try another"
-    )
+def _growth_to_settle(
+    samples: CurveSamples, best: float, objective: Objective, evidence: Evidence
+) -> float:
+    """The factor by which the labels must grow to place the cut, and to show a signal."""
+    # Once a sample is used up, what remains unknown is how the rest of the file differs from it.
+    merit = (samples.present if evidence.left else samples.future).merit(objective)
+    regret: Floats = merit.max(axis=1) - merit[:, samples.column(best)]
+    regret = regret / samples.expected.merit_unit(objective)
+    growth = float(np.quantile(regret, 1 - _REGRET_CHANCE)) / TOLERANCE  # It falls as 1/labels.
+    low, middle = np.quantile(samples.future.roc_auc(), [1 - objective.confidence, 0.5])
+    if low < _SOME_SIGNAL_AUC:
+        room = max(middle - _SOME_SIGNAL_AUC, NO_SIGNAL_AUC - middle)
+        growth = max(growth, 1.1, ((middle - low) / room) ** 2)
+    return growth

@@ -1,1 +1,4 @@
-"""Precision and recall targets that hold for future rows, by finite-sample tests."""
+"""Targets that hold for future rows, by finite-sample tests.
+
+`proof` holds all that the promise rests on. `planning` only decides where labels go.
+"""

@@ -1,12 +1,12 @@
 """Precision at a stated prevalence, as a target for the precision in the file.
 
 The odds that a flagged row is positive scale with the odds that any row is. So an upper bound on
-the source's share of positives gives a target that is high enough. Half the risk pays for it.
+the source's share of positives gives a target that is high enough. Half of alpha pays for it.
 """
 
 import numpy as np
 
-from ..objective import Objective
+from ...objective import Objective
 from .binomial import highest_rate, scale_odds
 from .stream import Stream
 
@@ -26,9 +26,9 @@ def target_in_file(objective: Objective, positives: float) -> float:
     return scale_odds(objective.value, positives / (1 - positives) * (1 / objective.prevalence - 1))
 
 
-def most_positives(stream: Stream, risk: float) -> float:
+def most_positives(stream: Stream, alpha: float) -> float:
     """An upper bound on the share of positives, from the first 25, 50, 100... rows of a stream."""
     rows = stream.order[~(stream.seen & stream.negative)[stream.order]]
     looks = _LOOKS[len(rows) >= _LOOKS]
     negatives = stream.negative[rows].cumsum()[looks - 1]
-    return float(highest_rate(looks - negatives, negatives, risk / len(_LOOKS)).min(initial=1))
+    return float(highest_rate(looks - negatives, negatives, alpha / len(_LOOKS)).min(initial=1))

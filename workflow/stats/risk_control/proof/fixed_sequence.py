@@ -1,37 +1,41 @@
-"""The cuts that a study's labels prove. Nothing here depends on a model of the labels.
+"""The cuts that a study's labels certify, by fixed-sequence testing.
 
 Each cut has one test: do its hits ever reach a boundary, as the stream is read? Whether they do
 is settled by the stream, and labels only uncover it. Rows without a label are taken at their
 worst, so it does not matter which rows were asked about, which were answered, or how often
 anyone looked.
 
-Precision need not fall as a cut flags more. A *walk* therefore takes the cuts in turn from a
-fixed start, and ends at the first that has not passed. To prove any bad cut it must pass the
-first bad one on its way, so the whole walk risks no more than one test. Recall does rise with
-every cut, and a pass at one cut implies a pass at all that flag more, so it needs no start.
+Precision need not fall as a cut flags more. A sequence therefore takes the cuts in turn from a
+fixed start, and ends at the first that has not passed. To certify any bad cut it must pass the
+first bad one on its way, so the whole sequence spends the alpha of one test (Maurer, Hothorn and
+Lehmacher 1995). A few sequences with different starts split alpha, as in Learn then Test. Recall
+does rise with every cut, and a pass at one cut implies a pass at all that flag more, so it needs
+no start.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..pool import Bools, Floats
-from .alpha_budget import Study
+from ...pool import Bools, Floats
 from .binomial import boundary, boundary_for_estimate, hits_needed, scale_odds, tail
+from .preregistration import Study
 from .prevalence import most_positives, reweighted, target_in_file
 from .stream import END, SHARES, Stream, Tally
 
 _PACE = {"precision": 80, "recall": 40}
 """The trials that a hundred or two labels give to one cut."""
 _START, _LATE_START = 0.04, 0.25
-"""The share of rows that the main walk's first cut flags, and the late one's."""
+"""The share of rows that the main sequence's first cut flags, and the late one's."""
 _BACKUP = 0.04
-"""The part of the risk for an early walk (rare positives) and a late one (poor top scores)."""
+"""The part of alpha for an early sequence (rare positives) and a late one (poor top scores)."""
+_FALLBACK = 0.15
+"""The part of alpha for the usual start, where the preregistration chose a later one."""
 _MAX_DEPTHS = 400
 
 
 @dataclass(frozen=True, eq=False)
-class Walk:
+class FixedSequence:
     start: int
     needed: Floats
     """The boundary."""
@@ -39,42 +43,45 @@ class Walk:
     """(cuts,). Whether each cut's own test has passed."""
 
 
-def walks(study: Study) -> list[Walk]:
+def sequences(study: Study) -> list[FixedSequence]:
     stream = study.stream
     depths = stream.places[stream.order[stream.positive[stream.order]]] / stream.thinning
     depths = depths[depths < END] * (1 + 1e-12)  # A test can only pass just after a hit.
     tally = stream.evidence(np.append(depths[:: len(depths) // _MAX_DEPTHS + 1], END))
     found = []
-    for start, part in _starts(stream).items():
-        needed = _boundary(stream, part * study.risk)
-        found.append(Walk(start, needed, shortfall(tally, needed).min(axis=1) <= 0))
+    for start, part in _starts(study).items():
+        needed = _boundary(stream, part * study.alpha)
+        found.append(FixedSequence(start, needed, shortfall(tally, needed).min(axis=1) <= 0))
     return found
 
 
-def proven(study: Study, walked: list[Walk]) -> Bools:
-    """(cuts,). Which cuts the walks have reached."""
+def certified(study: Study, tested: list[FixedSequence]) -> Bools:
+    """(cuts,). Which cuts the sequences have reached."""
     reached = np.zeros(len(SHARES), dtype=bool)
-    for walk in walked:
+    for sequence in tested:
         if study.stream.objective.kind == "recall":
-            reached |= np.logical_or.accumulate(walk.passed)
+            reached |= np.logical_or.accumulate(sequence.passed)
         else:
-            reached[walk.start :] |= np.logical_and.accumulate(walk.passed[walk.start :])
+            reached[sequence.start :] |= np.logical_and.accumulate(
+                sequence.passed[sequence.start :]
+            )
     return reached & ~_contradicted(study.stream)
 
 
 def shortfall(tally: Tally, needed: Floats) -> Floats:
     """How many hits are lacking for a pass.
 
-    Rows with the same texts share one judgement, so the same rate must also pass on as few
-    trials as there are distinct texts.
+    Rows of one cluster may share one judgement, so the same rate must also pass on as few trials
+    as there are clusters: an effective sample size (Korn and Graubard 1998) for the worst case.
     """
     hits, misses, distinct = tally
     lacking = hits_needed(needed, misses) - hits
     return np.maximum(lacking, hits_needed(needed, misses * distinct) - hits * distinct)
 
 
-def _starts(stream: Stream) -> dict[int, float]:
-    """The first cut of each walk, with its part of the risk. No label has a say in them."""
+def _starts(study: Study) -> dict[int, float]:
+    """The first cut of each sequence, with its part of alpha. None of its labels has a say."""
+    stream = study.stream
     if stream.objective.kind == "recall":
         return {0: 1.0}
     # A cut that flags fewer rows than this has too few to pass with a miss or two.
@@ -82,15 +89,20 @@ def _starts(stream: Stream) -> dict[int, float]:
     shares = np.minimum([fewest, max(_START, 1.5 * fewest), 1], _LATE_START)
     early, main, late = np.searchsorted(SHARES, shares).tolist()
     backups = [start for start in (early, late) if not 0.5 < SHARES[start] / SHARES[main] < 2]
-    return {main: 1 - _BACKUP * len(backups)} | dict.fromkeys(backups, _BACKUP)
+    parts = dict.fromkeys(backups, _BACKUP)
+    chosen = int(np.searchsorted(SHARES, study.start or 0))
+    if chosen > main:
+        parts = {start: part for start, part in parts.items() if start != chosen}
+        parts[main], main = _FALLBACK, chosen
+    return {main: 1 - sum(parts.values())} | parts
 
 
-def _boundary(stream: Stream, risk: float) -> Floats:
+def _boundary(stream: Stream, alpha: float) -> Floats:
     objective = stream.objective
     if reweighted(objective):
-        target = target_in_file(objective, most_positives(stream, risk / 2))
-        return boundary_for_estimate(target, risk / 2)
-    return boundary(scale_odds(objective.value, stream.thinning), risk, _PACE[objective.kind])
+        target = target_in_file(objective, most_positives(stream, alpha / 2))
+        return boundary_for_estimate(target, alpha / 2)
+    return boundary(scale_odds(objective.value, stream.thinning), alpha, _PACE[objective.kind])
 
 
 def _contradicted(stream: Stream) -> Bools:

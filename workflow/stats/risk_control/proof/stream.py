@@ -1,8 +1,11 @@
 """A pool in a fixed random order, which makes it a stream of independent rows from its source.
 
 Each row has a place in the order, from 0 to 1, and the rows up to some place are that *depth* of
-the stream. The last tenth is set aside: its scores alone choose the cuts that are tested. A cut
-*flags* the rows that it takes for the positive class.
+the stream. Rows beyond `END` are held out: no test reads their labels, and their scores alone
+choose the cuts that are tested. A cut *flags* the rows that it takes for the positive class.
+
+Answers to one question are not independent. The order spreads them far apart, so that a test
+seldom reads two, and `Tally.distinct` discounts those that it does read.
 """
 
 from dataclasses import dataclass
@@ -11,15 +14,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..curve import place_cuts
-from ..objective import Objective
-from ..pool import MATCH, MISMATCH, Bools, Floats, Ints, Pool
+from ...curve import place_cuts
+from ...holdout import held_out, question_numbers
+from ...objective import Objective
+from ...pool import MATCH, MISMATCH, Bools, Floats, Ints, Pool
 
 END = 0.9
 SHARES = np.sin(np.linspace(0, np.pi / 2, 81)[1:]) ** 2
 """About how much of the pool each candidate cut flags. Finest at both ends."""
 _SALT = 0x5EED_C075
 """Keeps the order apart from made-up scores, which often come from a small seed."""
+_GOLDEN = (5**0.5 - 1) / 2
+"""However many multiples of this are taken, their fractional parts are about evenly spaced."""
 
 
 class Tally(NamedTuple):
@@ -29,7 +35,7 @@ class Tally(NamedTuple):
     hits: Floats
     misses: Floats
     distinct: Floats
-    """The share of these trials whose texts had not come up before."""
+    """The share of these trials that are the first of their cluster."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +52,12 @@ class Stream:
     """The rows that are a uniform sample of the source."""
     seen: Bools
     """Rows drawn before the target was chosen. They count against it, and never for it."""
+    unscored: Bools
+    """Rows that had no score when the test began. They play no part, even once they have one."""
+    clusters: Ints
+    """Equal for rows whose labels may depend on each other."""
+    held_out: float | None = None
+    """The share of questions to hold out. With None, each row gets an independent place."""
     thinning: float = 1.0
     """Flagged rows are read only to this fraction of the depth."""
 
@@ -53,11 +65,20 @@ class Stream:
     def places(self) -> Floats:
         """Uniform numbers that stay with their rows when others arrive."""
         numbers = self.pool.numbers
-        return np.random.default_rng([_SALT, self.seed]).random(int(numbers[-1]) + 1)[numbers]
+        draws = np.random.default_rng([_SALT, self.seed]).random(int(numbers[-1]) + 1)
+        if self.held_out is None:
+            return draws[numbers]
+        questions = question_numbers(self.pool)
+        order = np.lexsort((~self.pool.subsample, questions))
+        ranks = np.empty(len(order))
+        ranks[order] = np.arange(len(order)) - np.searchsorted(questions[order], questions[order])
+        spread = (draws[questions] + ranks * _GOLDEN) % 1
+        aside = held_out(self.pool, self.seed, self.held_out)
+        return np.where(aside, END + (1 - END) * spread, END * spread)
 
-    @property
+    @cached_property
     def scores(self) -> Floats:
-        return self.pool.scores[:, self.model]
+        return np.where(self.unscored, np.nan, self.pool.scores[:, self.model])
 
     @cached_property
     def live(self) -> Bools:
@@ -103,21 +124,21 @@ class Stream:
     def tally(self, depths: Floats, surely: Floats | Bools, maybe: Floats | Bools) -> Tally:
         """The trials down to each depth, where rows are `surely` and `maybe` positive."""
 
-        def count(among: Bools) -> tuple[Floats, Floats]:
-            hits = self._flagged(depths, among * ~self.seen * surely)
+        def count(among: Bools, zones: Ints) -> tuple[Floats, Floats]:
+            hits = self._flagged(depths, among * ~self.seen * surely, zones)
             if self.objective.kind == "precision":
-                return hits, self._flagged(depths, among * (1.0 - surely))
-            return hits, self._unflagged(depths, among * maybe)
+                return hits, self._flagged(depths, among * (1.0 - surely), zones)
+            return hits, self._unflagged(depths, among * maybe, zones)
 
-        hits, misses = count(self.live)
-        repeats = np.add(*count(self.repeats)) if self.repeats.any() else 0
+        hits, misses = count(self.live, self.zones)
+        repeats = np.add(*count(*self._repeats)) if self._repeats[0].any() else 0
         return Tally(hits, misses, 1 - repeats / np.maximum(hits + misses, 1))
 
-    def by_zone(self, depths: Floats, values: Floats | Bools) -> Floats:
+    def by_zone(self, depths: Floats, values: Floats | Bools, zones: Ints) -> Floats:
         """(cuts + 1, depths). The sum of `values` over each zone's rows, down to each depth."""
         rows = self.order[: np.searchsorted(self.places[self.order], depths[-1], side="right")]
         rows = rows[values[rows] != 0]
-        cells = self.zones[rows] * len(depths) + np.searchsorted(depths, self.places[rows])
+        cells = zones[rows] * len(depths) + np.searchsorted(depths, self.places[rows])
         sums = np.bincount(cells, values[rows], (len(SHARES) + 1) * len(depths))
         return sums.reshape(-1, len(depths)).cumsum(axis=1, dtype=float)
 
@@ -133,17 +154,30 @@ class Stream:
         return present & ~np.isnan(self.scores)
 
     @cached_property
-    def repeats(self) -> Bools:
-        """The live rows whose texts came earlier in the stream."""
-        repeats = self.live.copy()
-        repeats[self.order[np.unique(self.pool.text_ids[self.order], return_index=True)[1]]] = False
-        return repeats
+    def _repeats(self) -> tuple[Bools, Ints]:
+        """The rows that may follow another trial of their cluster, and their zones as such.
 
-    def _flagged(self, depths: Floats, values: Floats | Bools) -> Floats:
-        return self.by_zone(depths * self.thinning, values).cumsum(axis=0)[:-1]
+        Under a precision target, that is from the first cut that flags an earlier row too. Under
+        a recall target, every earlier row counts that is not known to be negative.
+        """
+        rows = self.order[np.argsort(self.clusters[self.order], kind="stable")]
+        never = len(SHARES)
+        trial_from = self.zones[rows]
+        if self.clusters is self.pool.text_ids:  # A copy of an earlier row always repeats it.
+            trial_from = np.zeros_like(trial_from)
+        elif self.objective.kind == "recall":
+            trial_from = np.where(self.negative[rows], never, 0)
+        # Each cluster is shifted below those before it, so the running minimum starts afresh.
+        shift = self.clusters[rows] * (never + 1)
+        earlier = np.full(len(self.pool), never)
+        earlier[rows[1:]] = np.minimum.accumulate(trial_from - shift)[:-1] + shift[1:]
+        return earlier < never, np.maximum(self.zones, np.minimum(earlier, never))
 
-    def _unflagged(self, depths: Floats, values: Floats | Bools) -> Floats:
-        return self.by_zone(depths, values)[::-1].cumsum(axis=0)[-2::-1]
+    def _flagged(self, depths: Floats, values: Floats | Bools, zones: Ints) -> Floats:
+        return self.by_zone(depths * self.thinning, values, zones).cumsum(axis=0)[:-1]
+
+    def _unflagged(self, depths: Floats, values: Floats | Bools, zones: Ints) -> Floats:
+        return self.by_zone(depths, values, zones)[::-1].cumsum(axis=0)[-2::-1]
 
     def _labelled(self, match: bool) -> Bools:
         labelled: Bools = self.pool.labels == (MATCH if match else MISMATCH)

@@ -1,10 +1,10 @@
-"""Which cuts may yet meet a precision target. This is an estimate, and no part of the promise."""
+"""Which cuts may yet meet a precision target, however long the proof would be."""
 
 import numpy as np
 
-from ..pool import Bools, Floats
-from .prevalence import target_in_file
-from .stream import SHARES, Stream
+from ...pool import Bools, Floats
+from ..proof.prevalence import target_in_file
+from ..proof.stream import SHARES, Stream
 
 _USEFUL_RECALL = 0.02
 _USEFUL_ROWS = 10

@@ -6,7 +6,11 @@ from guarantee.sources import SMOOTH
 from guarantee.users import Session
 
 from cutline.workflow.stats.objective import Objective
-from cutline.workflow.stats.risk_control import alpha_budget
+from cutline.workflow.stats.risk_control.proof.preregistration import (
+    Preregistration,
+    fixed_sample_share,
+    studies,
+)
 from cutline.workflow.stats.sampling.draw import draw
 
 PRECISION = Objective("precision", 0.9)
@@ -17,10 +21,8 @@ def session():
     return Session(SMOOTH.pool(3000, seed=0, models=3), seed=0, rows=2000)
 
 
-def pledges(session):
-    return [
-        alpha_budget.Pledge(**b.plan["pledge"]) for b in session.pool.batches if "pledge" in b.plan
-    ]
+def registrations(session):
+    return [Preregistration(**b.plan["pledge"]) for b in session.pool.batches if "pledge" in b.plan]
 
 
 def test_all_the_shares_of_a_restless_user_sum_to_under_one(session):
@@ -28,49 +30,51 @@ def test_all_the_shares_of_a_restless_user_sum_to_under_one(session):
     for kind in ("precision", "recall"):
         for model, target in zip(["m1", None, "m2", None, "m0", None], targets, strict=True):
             session.label(Objective(kind, target, model=model), 5)
-    made = pledges(session)
+    made = registrations(session)
     assert len(made) > 6
-    total = sum(len(p.models) * p.share(target) for p in made for target in targets)
-    assert 0.95 < total + alpha_budget.census_share(session.pool) <= 1
+    total = sum(p.share(target, name) for p in made for name in p.models for target in targets)
+    assert 0.95 < total + fixed_sample_share(session.pool) <= 1
 
 
-def test_models_share_the_risk_unless_one_is_named(session):
+def test_models_share_alpha_unless_one_is_named(session):
     named = Session(session.file, seed=0)
     named.label(replace(PRECISION, model="m1"), 5)
     session.label(PRECISION, 5)
-    assert pledges(named)[0].share(0.9) == pytest.approx(3 * pledges(session)[0].share(0.9))
-    assert not list(alpha_budget.studies(named.pool, PRECISION, model=0))
+    assert registrations(named)[0].share(0.9, "m1") == pytest.approx(
+        3 * registrations(session)[0].share(0.9, "m1")
+    )
+    assert not list(studies(named.pool, PRECISION, model=0))
 
 
-def test_a_pledge_that_got_no_label_gives_up_its_turn(session):
+def test_a_preregistration_that_got_no_label_gives_up_its_turn(session):
     unanswered = draw(session.pool, Objective("recall", 0.9), 10, seed=0)
     session.pool = replace(session.pool, batches=(unanswered,))
     session.label(PRECISION, 10)
-    assert [pledge.turn for pledge in pledges(session)] == [0, 0]
-    assert not list(alpha_budget.studies(session.pool, Objective("recall", 0.9), model=0))
+    assert [it.turn for it in registrations(session)] == [0, 0]
+    assert not list(studies(session.pool, Objective("recall", 0.9), model=0))
 
 
 def test_a_common_target_reuses_the_stream_and_another_gets_a_new_one(session):
     for target in (0.95, 0.9, 0.8):
         session.label(replace(PRECISION, value=target), 10)
-    assert len(pledges(session)) == 1
+    assert len(registrations(session)) == 1
     session.label(replace(PRECISION, value=0.87), 10)
-    first, second = pledges(session)
+    first, second = registrations(session)
     assert first.seed != second.seed
 
 
-def test_labels_seen_before_a_pledge_never_count_for_it(session):
+def test_labels_seen_before_a_preregistration_never_count_for_it(session):
     session.label(Objective(), 100)
     earlier = session.pool.counted
     session.label(PRECISION, 1)
-    stream = next(alpha_budget.studies(session.pool, PRECISION, model=0)).stream
+    stream = next(studies(session.pool, PRECISION, model=0)).stream
     hits, misses, _ = stream.tally(np.array([1.0]), stream.positive, ~stream.negative)
     assert (stream.seen == earlier).all()
     assert hits.max() <= 1
     assert misses.max() >= np.sum(stream.live & stream.negative)
 
 
-def test_a_few_new_rows_change_nothing_and_many_renew_the_pledge(session):
+def test_a_few_new_rows_change_nothing_and_many_renew_the_preregistration(session):
     objective = replace(PRECISION, model="m0")
     for _ in range(3):
         session.label(objective, 50)
@@ -80,14 +84,14 @@ def test_a_few_new_rows_change_nothing_and_many_renew_the_pledge(session):
     session.grow(3000)
     assert session.cut(objective) is None
     session.label(objective, 10)
-    first, second = pledges(session)
+    first, second = registrations(session)
     assert (second.turn, second.seed, second.earlier) == (1, first.seed, 0)
 
 
 def test_other_scores_under_the_same_name_are_not_covered(session):
     session.label(PRECISION, 10)
     rescored = replace(session.pool, scores=session.pool.scores[:, ::-1])
-    assert [len(list(alpha_budget.studies(rescored, PRECISION, m))) for m in range(3)] == [0, 1, 0]
+    assert [len(list(studies(rescored, PRECISION, m))) for m in range(3)] == [0, 1, 0]
 
 
 def test_scores_that_may_have_been_fitted_to_the_labels_get_a_new_stream(session):
@@ -96,4 +100,4 @@ def test_scores_that_may_have_been_fitted_to_the_labels_get_a_new_stream(session
     session.label(replace(PRECISION, model="m0"), 10)
     session.pool = replace(session.pool, scores=session.pool.scores**2)
     session.label(replace(PRECISION, model="m0"), 10)
-    assert [pledge.earlier for pledge in pledges(session)] == [0, 1, 2]
+    assert [it.earlier for it in registrations(session)] == [0, 1, 2]
