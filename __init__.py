@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .workflow.scorers.protocol import Context, Item, Scorer, Scores, Spec, Traits
     from .workflow.scorers.registry import scorer_for
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Context",
     "CutlineError",

@@ -11,6 +11,7 @@ import typer
 from ... import __version__
 from ...errors import CutlineError, InputError
 from . import (
+    blending,
     calibrating,
     opening,
     planning,
@@ -20,6 +21,7 @@ from . import (
     scoring,
     simulating,
     studio,
+    systems,
 )
 from .common import remark, say
 
@@ -68,6 +70,11 @@ app.command()(studio.push)
 app.command()(studio.pull)
 app.command()(planning.status)
 app.command()(calibrating.calibrate)
+app.command()(blending.blend)
+app.command()(blending.cascade)
+app.command()(systems.rates)
+app.command()(systems.compare)
+app.command()(systems.history)
 app.command()(production.export)
 app.command()(reporting.report)
 app.command()(production.apply)

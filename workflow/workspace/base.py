@@ -16,11 +16,13 @@ from ...db.store import Store
 from ...errors import InputError
 from ..common.arguments import file_path
 from ..common.location import locate
+from ..stats.blend import BLEND, CASCADE
 from ..stats.objective import DEFAULT_OBJECTIVE, Objective
 from ..stats.pool import Floats, Pool
 
 if TYPE_CHECKING:
     from ..dataset.loading import PoolLoader
+    from ..stats.blend.columns import Fitted
     from ..stats.calibration.result import Calibration
 
 File = str | PathLike[str]
@@ -49,25 +51,35 @@ class WorkspaceBase:
         return scores.models(self.store)
 
     def model_scores(self) -> dict[str, Floats]:
-        """Every model's score for every row, in the model's own units. NaN means none."""
+        """Every model's score for every row, in the model's own units. NaN means none.
+
+        Of a huge file, the blend and the cascade score only the rows that the figures rest on.
+        """
+        from ..dataset.fitted_models import fitted_scores
+
+        fitted = self._fitted()[0]
         with self.store.reading():
-            return {model.name: scores.read(self.store, model.name) for model in self.models()}
+            stored = {model.name: scores.read(self.store, model.name) for model in self.models()}
+            return stored | fitted_scores(fitted, stored, rows.count(self.store))
 
     def model_sources(self) -> dict[str, dict[str, Any]]:
-        """How production gets each model's scores: its `identity`, `fingerprint` and `column`."""
-        from ..scoring.cache import fingerprint_of
+        """How production gets each model's scores: its `identity`, `fingerprint` and `column`.
 
-        store, models = self.store, self.models()
-        columns = [settings.get(store, f"column:{model.name}", None) for model in models]
-        return {
-            model.name: {
-                "identity": model.identity,
-                "fingerprint": fingerprint_of(store, model.name),
-                # A column name that several models came under does not say whose scores it holds.
-                "column": column if columns.count(column) == 1 else None,
-            }
-            for model, column in zip(models, columns, strict=True)
-        }
+        The blend and the cascade also have `columns`, for those of their parts that were imported.
+        """
+        from ..dataset.fitted_models import sources
+
+        return sources(self.store, self._fitted()[0])
+
+    @property
+    def blend_choice(self) -> tuple[str, ...]:
+        """The models named to `set_blend`. With none, the blend uses the free ones."""
+        return tuple(self._existing(settings.get(self.store, "blend", [])))
+
+    @property
+    def cascade_choice(self) -> str | None:
+        """The model named to `set_cascade`."""
+        return next(iter(self._existing([settings.get(self.store, "cascade")])), None)
 
     @property
     def objective(self) -> Objective:
@@ -86,7 +98,7 @@ class WorkspaceBase:
         """A text that changes whenever a calibration would."""
         with self.store.reading():
             state = settings.revision(self.store), self.objective.to_dict(), self.pins
-        return json.dumps([__version__, *state])
+            return json.dumps([__version__, *state, self.blend_choice, self.cascade_choice])
 
     def stored_result(self) -> dict[str, Any] | None:
         """What `calibrate().to_dict()` last gave, unless anything has changed since."""
@@ -95,8 +107,7 @@ class WorkspaceBase:
 
     def pool(self) -> Pool:
         """The rows, scores and labels as the statistics see them."""
-        with self._statistics:
-            return self._loader.load()[0]
+        return self._fitted()[0].pool
 
     @cached_property
     def _loader(self) -> "PoolLoader":
@@ -104,16 +115,29 @@ class WorkspaceBase:
 
         return PoolLoader(self.store)
 
+    def _fitted(self) -> tuple["Fitted", settings.Revision]:
+        from ..stats.blend.columns import fit_models
+
+        with self._statistics:
+            pool, revision = self._loader.load()
+        return fit_models(pool, self.objective, self.cascade_choice), revision
+
     def _scored_pool(self) -> tuple[Pool, settings.Revision]:
         if not rows.count(self.store):
             raise InputError("The workspace has no rows. Start with `import_file(FILE)`.")
-        with self._statistics:
-            pool, revision = self._loader.load()
-        if not np.isfinite(pool.scores).any():
+        fitted, revision = self._fitted()
+        if not np.isfinite(fitted.pool.scores).any():
             raise InputError("No row has a score. Run `score()`, or import with `scores=`.")
-        return pool, revision
+        return fitted.pool, revision
 
     def _check_model(self, name: str) -> None:
         known = [model.name for model in self.models()]
+        if name in (BLEND, CASCADE) and name not in known:
+            known = [model.name for model in self.pool().models]
         if name not in known:
             raise InputError(f"There is no model {name!r}. Known: {', '.join(known) or 'none'}.")
+
+    def _existing(self, names: list[str]) -> list[str]:
+        """Less the models that have been forgotten since they were named."""
+        known = {model.name for model in self.models()} if any(names) else set()
+        return [name for name in names if name in known]

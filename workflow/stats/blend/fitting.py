@@ -1,0 +1,102 @@
+"""Fitting the blend: a logistic regression on standardised inputs, with an informative prior."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from ..label_model.model import evidence
+from ..pool import Floats, Ints, Pool
+from .model import LENGTH, Blend, Term
+from .regression import fit_logistic, logistic
+
+_PRIORS = {
+    "words": (1.6, 0.2),
+    "answer": (0.6, 0.4),
+    "style": (0.0, 0.5),
+    "lexical": (0.2, 0.2),
+    "free": (0.4, 0.4),
+    "output": (1.4, 0.55),
+    "given": (1.5, 1.2),
+}
+"""For each family of inputs: the weight that its members share out, and each one's standard
+deviation, in log odds for one standard deviation of the input."""
+_INTERCEPT_SPREAD = 2.0
+_COMMON_SPREAD = 0.6
+"""All the weights may be greater or smaller together, by about this factor of their means."""
+_LEAST_SPREAD = 0.15
+"""For text features: one that seldom varies gets no leverage from its rarity."""
+_MOST_LABELS = 10_000
+
+
+class FittedBlend(NamedTuple):
+    blend: Blend
+    scores: Floats
+    """(n,). As the blend gives them, but a row that it was fitted on has its leave-one-out score."""
+
+
+def fit_blend(pool: Pool) -> FittedBlend | None:
+    """Fit the labels that count. None where no input varies. With no labels it is the prior."""
+    inputs = pool.blend_inputs
+    if LENGTH not in inputs:
+        return None
+    usable = inputs[LENGTH] > 0
+    for values in inputs.values():
+        usable &= np.isfinite(values)
+    sample = np.flatnonzero(usable & pool.subsample)
+    families = {name: _family(pool, name) for name in inputs}
+    scales = {
+        name: _scale(values[sample].astype(float), families[name])
+        for name, values in inputs.items()
+        if len(sample) and np.ptp(values[sample])
+    }
+    if not scales.keys() - {LENGTH}:
+        return None
+
+    rows = evidence(pool, pool.counted & usable)
+    rows = rows[:: len(rows) // _MOST_LABELS + 1]
+    columns = [scale.push(inputs[name][rows]) for name, scale in scales.items()]
+    design = np.column_stack([np.ones(len(rows)), *columns])
+    distances = {model.name for model in pool.models if model.distance}
+    signs = np.array([-1 if name in distances else 1 for name in scales])
+    prior = _prior([families[name] for name in scales], signs)
+    fit = fit_logistic(design, pool.labels[rows] * 1.0, *prior)
+    terms = {
+        name: Term(*(float(f"{n:.7g}") for n in scale._replace(weight=weight * scale.weight)))
+        for (name, scale), weight in zip(scales.items(), fit.weights[1:], strict=True)
+    }
+    blend = Blend(round(float(fit.weights[0]), 6), terms)
+
+    left_out = np.full(len(pool), np.nan)  # By text, since copies of a row share its label.
+    left_out[pool.text_ids[rows]] = logistic(fit.left_out).round(9)
+    left_out = np.where(usable, left_out[pool.text_ids], np.nan)
+    return FittedBlend(blend, np.where(np.isnan(left_out), blend.scores(inputs), left_out))
+
+
+def _family(pool: Pool, name: str) -> str:
+    for model in pool.models:
+        if name == model.name:
+            return "lexical" if not model.expense else "free" if model.expense < 3 else "given"
+    prefix = name.partition("/")[0]
+    return prefix if prefix in ("words", "answer", "style") else "output"
+
+
+def _scale(values: Floats, family: str) -> Term:
+    """The term that standardises an input. A few wild scores are held to the others' range."""
+    if family in ("words", "answer", "style"):
+        spread = max(float(values.std()), _LEAST_SPREAD)
+        return Term(1 / spread, float(values.mean()), 0.0, 1.0, spread)
+    low, high = np.quantile(values, [0.002, 0.998])
+    if low == high:
+        low, high = values.min(), values.max()
+    held = values.clip(low, high)
+    spread = max(float(held.std()), 0.1 * (high - low))
+    return Term(1 / spread, float(held.mean()), low, high, spread)
+
+
+def _prior(families: list[str], signs: Ints) -> tuple[Floats, Floats]:
+    """The mean and covariance of the intercept and the weights."""
+    sizes = Counter(families)
+    mean = np.append(0.0, signs * [_PRIORS[family][0] / sizes[family] for family in families])
+    spreads = np.array([_INTERCEPT_SPREAD, *(_PRIORS[family][1] for family in families)])
+    return mean, np.diag(spreads**2) + _COMMON_SPREAD**2 * np.outer(mean, mean)
