@@ -32,7 +32,7 @@ _MOST_LABELS = 10_000
 class FittedBlend(NamedTuple):
     blend: Blend
     scores: Floats
-    """(n,). As the blend gives them, but a row that it was fitted on has its leave-one-out score."""
+    """(n,). The rows that it was fitted on have their leave-one-out scores."""
 
 
 def fit_blend(pool: Pool) -> FittedBlend | None:
