@@ -1,0 +1,1 @@
+"""How often the default grader errs on unseen questions: `python -m benchmarks.grader`."""
