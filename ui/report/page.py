@@ -12,12 +12,14 @@ import jinja2
 
 from ... import __version__
 from ...errors import InputError
-from ...workflow.common.files import replace_file
+from ...workflow.common.outputs import check_output, write_output
+from ...workflow.common.wording import digits
 from ...workflow.dataset.browsing import Entry, Filter
-from ...workflow.export.document import ranking
 from ...workflow.stats.calibration.result import Calibration
 from ...workflow.workspace.snapshot import snapshot
 from .. import text
+from ..terms import for_command_line
+from .decision import decide
 from .examples import worst_mistakes
 
 if TYPE_CHECKING:
@@ -45,20 +47,24 @@ def write_report(
     png: str | PathLike[str] | None = None,
 ) -> Report:
     """`at` is the threshold in use today, and `png` a folder to save the plots in as well."""
+    check_output(path, "report")
+    if not isinstance(png, str | PathLike | None):
+        raise InputError(f"`png=` names a folder for the plots, not {png!r}.")
 
     def read() -> tuple[Calibration, dict[Filter, list[Entry]]]:
         result = workspace.calibrate(at=COMMON_DEFAULT if at is None else at, by_group=by_group)
         return result, worst_mistakes(result, workspace.browse()) if examples else {}
 
     result, mistakes = snapshot(workspace, read)
-    models = {name: result.models[name] for name in ranking(result)}
-    identities = {model.name: model.identity for model in workspace.models()}
+    models = {name: result.models[name] for name in result.ranking()}
+    identities = {name: source["identity"] for name, source in workspace.model_sources().items()}
+    traits = {name: traits_of(identities[name]) for name in models}
     audits = {
         name: audit
         for name, model in models.items()
-        if (audit := model.audit)
-        and (at is not None or (identities[name]["kind"] != "lexical" and model.operator == ">="))
+        if (audit := model.audit) and (at is not None or traits[name].cosine)
     }
+    agreement = workspace.agreement()
     from . import plots
 
     colours = dict(zip(models, cycle(plots.COLOURS)))
@@ -67,20 +73,23 @@ def write_report(
         result=result,
         models=models,
         identities=identities,
+        meanings={name: each.meaning for name, each in traits.items()},
         audits=audits,
         at=at,
         colours=colours,
         dashes=plots.DASHES,
+        faint=plots.FAINT,
         pictures=pictures,
         examples=mistakes,
-        agreement=workspace.agreement(),
+        agreement=agreement,
+        decision=decide(result, agreement),
         question=workspace.guidelines.question,
         source=workspace.path.name,
         today=date.today(),
         version=__version__,
     )
     saved = () if png is None else tuple(_save(pictures.values(), Path(png).expanduser()))
-    replace_file(path, page)
+    write_output(path, "report", page)
     return Report(str(path), saved, result.recommended)
 
 
@@ -90,7 +99,7 @@ def _save(pictures: Iterable["Picture"], folder: Path) -> Iterator[str]:
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
     for each in pictures:
-        replace_file(folder / each.file_name, each.png)
+        write_output(folder / each.file_name, "plot", each.png)
         yield str(folder / each.file_name)
 
 
@@ -107,7 +116,9 @@ def _template() -> jinja2.Template:
         "percent": text.percent,
         "count": text.count,
         "whole": "{:,.0f}".format,
-        "exact": lambda number: repr(float(number)),
+        "exact": digits,
+        "answer": final_answer,
+        "reworded": for_command_line,
     }
     environment.filters.update(filters)
     return environment.get_template("page.html")

@@ -9,11 +9,16 @@ from typing import NamedTuple
 import matplotlib
 from markupsafe import Markup
 from matplotlib import font_manager
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
 
 from ..text import printable
 
+INK, MUTED = "#1b2330", "#5b6575"
+_RULE = "#dfe3ea"
+_INCHES = 4.2
+"""As wide as a phone, so that a plot is never scaled down until its labels cannot be read."""
 _WIDE_FONTS = re.compile("CJK|Han Sans|YaHei|JhengHei|PingFang|Hiragino|WenQuanYi|Arial Unicode")
 _NAME_CHARACTERS = 60
 
@@ -27,6 +32,19 @@ class Picture(NamedTuple):
     def link(self) -> str:
         """An address that holds the PNG itself, so that saving it takes no script or network."""
         return "data:image/png;base64," + base64.b64encode(self.png).decode()
+
+
+def frame(across: str, up: str, height: float = 3.1) -> tuple[Figure, Axes]:
+    """Empty axes in the report's style, with these titles."""
+    figure = Figure(figsize=(_INCHES, height), layout="constrained")
+    axes = figure.add_subplot()
+    axes.set_xlabel(across, color=MUTED, fontsize=10)
+    axes.set_ylabel(up, color=MUTED, fontsize=10)
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0, pad=5, labelsize=10, labelcolor=MUTED)
+    axes.grid(color=_RULE, linewidth=0.6)
+    axes.set_axisbelow(True)
+    return figure, axes
 
 
 def picture(figure: Figure, stem: str, title: str, legend: tuple[str, ...] = ()) -> Picture:
@@ -50,7 +68,9 @@ def _png(figure: Figure, title: str, legend: tuple[str, ...]) -> bytes:
     texts = [figure.suptitle(title, fontsize=10)]
     if names:
         axes = figure.axes[0]
-        texts += axes.legend(axes.lines, names, frameon=False, fontsize=8.5).get_texts()
+        texts += axes.legend(
+            axes.lines[: len(names)], names, frameon=False, fontsize=8.5
+        ).get_texts()
     wide = sorted(filter(_WIDE_FONTS.search, font_manager.get_font_names()))
     for text in texts:
         text.set(parse_math=False, fontfamily=["DejaVu Sans", *wide[:1]])

@@ -1,7 +1,6 @@
 """The report's plots."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,13 +10,13 @@ from matplotlib.ticker import PercentFormatter
 from ...workflow.stats.calibration.result import ModelResult
 from ...workflow.stats.curve import Curve
 from ...workflow.stats.pool import Floats
-from .pictures import Picture, picture
+from .pictures import INK, MUTED, Picture, frame, picture
 
+FAINT = "#b8bfcb"
 COLOURS = ("#2456a6", "#7a3fa0", "#b02a5b", "#8a6d00", "#3d8fc4", "#59616e", "#12806a", "#c2571a")
 DASHES = ("solid", "dashed", "dotted", "dashdot")
-_INK, _MUTED, _RULE = "#1b2330", "#5b6575", "#dfe3ea"
+"""One for each leading model in the plot of all curves. The other models are drawn faint."""
 _RIGHT, _WRONG = "#12806a", "#c2571a"
-_HALF_PAGE, _WHOLE_PAGE = (4.4, 3.1), (8.8, 3.3)
 _BINS = 32
 _RESOLUTION = 2000
 """Points of a curve that share a cell of a grid this fine are drawn as one."""
@@ -37,7 +36,7 @@ def draw(
             yield (kind, name), picture(figure, f"{kind}-{rank}", name)
     if len(curves) > 1:
         figure = _all_curves(curves, colours, floor)
-        yield ("curves", ""), picture(figure, "curves", "All models", tuple(curves))
+        yield ("curves", ""), picture(figure, "curves", "All models", tuple(curves)[: len(DASHES)])
 
 
 def _precision_floor(curves: Iterable[Curve]) -> float:
@@ -47,21 +46,21 @@ def _precision_floor(curves: Iterable[Curve]) -> float:
 
 
 def _precision_recall(model: ModelResult, curve: Curve, colour: str, floor: float) -> Figure:
-    figure, axes = _precision_recall_frame(curve, _HALF_PAGE, floor)
+    figure, axes = _precision_recall_frame(curve, floor)
     axes.plot(*_steps(curve), color=colour, linewidth=1.7, drawstyle="steps-pre")
     if (chance := model.chance_precision) is not None:
-        axes.axhline(chance, color=_MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
+        axes.axhline(chance, color=MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
         offset = (6, 4 if chance < 0.1 else -11)
         axes.annotate(
-            "chance", (0, chance), offset, textcoords="offset points", color=_MUTED, size=8
+            "chance", (0, chance), offset, textcoords="offset points", color=MUTED, size=10
         )
     if model.threshold is not None and model.point and model.point.precision > floor:
         here = model.point.recall, model.point.precision
-        axes.plot(*here, "o", markersize=13, color=_INK, fillstyle="none", clip_on=False)
+        axes.plot(*here, "o", markersize=13, color=INK, fillstyle="none", clip_on=False)
     # The best points often all but coincide, so their numbers fan out toward the middle.
     by_recall = sorted(enumerate(model.highlights, 1), key=lambda ranked: ranked[1].recall)
     for place, (rank, best) in enumerate(by_recall):
-        across = 18 * place + (-48 if best.recall > 0.3 else 12)
+        across = 20 * place + (-52 if best.recall > 0.3 else 12)
         up = -1 if best.precision > floor + 0.35 * (1 - floor) else 1
         axes.plot(best.recall, best.precision, "o", markersize=4, color=colour, clip_on=False)
         axes.annotate(
@@ -72,7 +71,7 @@ def _precision_recall(model: ModelResult, curve: Curve, colour: str, floor: floa
             ha="center",
             va="center",
             color="white",
-            fontsize=8,
+            fontsize=9,
             fontweight="bold",
             bbox={"boxstyle": "circle,pad=0.3", "facecolor": colour, "edgecolor": "none"},
             arrowprops={"arrowstyle": "-", "color": colour, "linewidth": 0.6},
@@ -82,15 +81,17 @@ def _precision_recall(model: ModelResult, curve: Curve, colour: str, floor: floa
 
 
 def _all_curves(curves: Mapping[str, Curve], colours: Mapping[str, str], floor: float) -> Figure:
-    figure, axes = _precision_recall_frame(next(iter(curves.values())), _WHOLE_PAGE, floor)
-    for (name, curve), dashes in zip(curves.items(), cycle(DASHES)):
+    figure, axes = _precision_recall_frame(next(iter(curves.values())), floor)
+    for (name, curve), dashes in zip(curves.items(), DASHES, strict=False):
         axes.plot(*_steps(curve), color=colours[name], lw=1.7, ls=dashes, drawstyle="steps-pre")
+    for curve in list(curves.values())[len(DASHES) :]:
+        axes.plot(*_steps(curve), color=FAINT, lw=0.8, drawstyle="steps-pre", zorder=1)
     return figure
 
 
 def _distributions(model: ModelResult, curve: Curve) -> Figure:
     """Matches above the axis and mismatches below, each as shares of its own kind."""
-    figure, axes = _frame("score", "share of each kind", _HALF_PAGE)
+    figure, axes = frame("score", "share of each kind")
     kinds = np.diff(curve.passed_matches), np.diff(curve.passed_mismatches)
     shares = [rows / rows.sum() for rows in kinds]
     edges = _edges(curve.scores, shares[0] + shares[1], model.threshold)
@@ -98,20 +99,19 @@ def _distributions(model: ModelResult, curve: Curve) -> Figure:
         heights, _ = np.histogram(curve.scores.clip(edges[0], edges[-1]), edges, weights=share)
         axes.stairs(side * heights, edges, fill=True, color=colour, alpha=0.8)
     axes.margins(x=0.03, y=0.18)
+    axes.locator_params("x", nbins=6)
     axes.locator_params("y", steps=[1, 2, 5, 10])
     axes.yaxis.set_major_formatter(lambda share, _: f"{abs(share):.0%}")
     if (threshold := model.threshold) is not None:
-        axes.axvline(threshold, color=_INK, linewidth=1.2)
+        axes.axvline(threshold, color=INK, linewidth=1.2)
         words = ("fail", "pass") if model.operator == ">=" else ("pass", "fail")
         top = axes.get_xaxis_transform()
         for word, align, shift in zip(words, ("right", "left"), (-4, 4), strict=True):
-            axes.annotate(
-                word, (threshold, 1), (shift, 3), top, "offset points", ha=align, size=8.5
-            )
+            axes.annotate(word, (threshold, 1), (shift, 3), top, "offset points", ha=align, size=10)
     on_left = threshold is None or threshold > edges.mean()
     across, align = (0.02, "left") if on_left else (0.98, "right")
     for text, up, colour in (("right answers", 0.93, _RIGHT), ("wrong answers", 0.03, _WRONG)):
-        axes.text(across, up, text, transform=axes.transAxes, ha=align, color=colour, size=8.5)
+        axes.text(across, up, text, transform=axes.transAxes, ha=align, color=colour, size=10)
     return figure
 
 
@@ -137,26 +137,12 @@ def _steps(curve: Curve) -> tuple[Floats, Floats]:
     return np.append(0.0, recall[drawn]), np.append(precision[0], precision[drawn])
 
 
-def _frame(across: str, up: str, size: tuple[float, float]) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=size, layout="constrained")
-    axes = figure.add_subplot()
-    axes.set_xlabel(across, color=_MUTED, fontsize=8.5)
-    axes.set_ylabel(up, color=_MUTED, fontsize=8.5)
-    axes.spines[:].set_visible(False)
-    axes.tick_params(length=0, pad=5, labelsize=8, labelcolor=_MUTED)
-    axes.grid(color=_RULE, linewidth=0.6)
-    axes.set_axisbelow(True)
-    return figure, axes
-
-
-def _precision_recall_frame(
-    curve: Curve, size: tuple[float, float], floor: float
-) -> tuple[Figure, Axes]:
+def _precision_recall_frame(curve: Curve, floor: float) -> tuple[Figure, Axes]:
     if curve.positive == "match":
         words = "recall: right answers that pass", "precision: passes that are right"
     else:
         words = "recall: wrong answers that fail", "precision: fails that are wrong"
-    figure, axes = _frame(*words, size)
+    figure, axes = frame(*words)
     axes.set(xlim=(0, 1.01), ylim=(floor, 1 + 0.03 * (1 - floor)))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -1,0 +1,72 @@
+"""Whether to approve the recommended grader, and why: the first thing that the report says."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from ...workflow.labelling.agreement import Agreement
+from ...workflow.stats.calibration.result import Calibration, ModelResult
+from ..text import count
+
+_FREQUENT = 0.2
+"""A kind of mistake that is made more often than this is a reservation, whatever the objective."""
+
+
+class Decision(NamedTuple):
+    tone: Literal["good", "wait", "bad"]
+    headline: str
+    reasons: list[str]
+
+
+def decide(result: Calibration, agreement: Agreement) -> Decision:
+    """A plain approval needs a settled threshold against which there is no reservation."""
+    best = result.models.get(result.recommended or "")
+    if best is None:
+        headline = "Do not approve a threshold from this report."
+        return Decision("bad", headline, [result.recommendation])
+    if best.verdict == "weak":
+        why = ["It agrees poorly with the labellers, and more labels would change little."]
+        advice = [best.advice] if best.advice else []
+        return Decision("bad", "Weak: do not approve.", [*why, *_frequent_mistakes(best), *advice])
+    if best.trivial:
+        return Decision("bad", "Do not approve.", ["It gives every response the same decision."])
+    if best.verdict == "no_signal":
+        why = ["Its score tells right from wrong hardly better than chance."]
+        return Decision("bad", "Do not approve.", why)
+
+    reservations = list(_reservations(result, best, agreement))
+    if best.verdict == "needs_labels" and not best.pinned:
+        more = f"about {count(best.labels_needed, 'more label')}" if best.labels_needed else "more"
+        why = [f"The threshold is not settled: that should take {more}."]
+        return Decision("wait", "Do not approve yet.", [*why, *reservations])
+    if reservations:
+        return Decision("wait", "Approve only if you accept this:", reservations)
+    settled = "Its target is certified" if best.guarantee else "More labels would change little"
+    why = [f"{settled}, and neither kind of mistake is made more than 1 time in 5."]
+    return Decision("good", "Approve.", why)
+
+
+def _reservations(result: Calibration, best: ModelResult, agreement: Agreement) -> Iterator[str]:
+    if best.pinned:
+        yield "The threshold was set by hand, and no guarantee comes with it."
+    yield from _frequent_mistakes(best)
+    if best.guarantee and best.labels_needed:
+        yield (
+            f"The target is certified, but about {count(best.labels_needed, 'more label')} "
+            "would likely loosen the threshold."
+        )
+    if not result.by_group and (unfair := sum(group.unfair for group in best.groups.values())):
+        yield f"It misjudges the pass rate of {unfair:,} of the {len(best.groups):,} groups."
+    if agreement.limiting:
+        yield (
+            f"The labellers disagree on {agreement.disagreements:,} of the {agreement.rows:,} "
+            "responses that several of them labelled."
+        )
+
+
+def _frequent_mistakes(best: ModelResult) -> Iterator[str]:
+    for rate, mistake in (
+        (best.false_pass_rate, "wrong answers would still pass"),
+        (best.false_fail_rate, "right answers would fail"),
+    ):
+        if rate and rate.value > _FREQUENT:
+            yield f"{100 * rate.value:.0f} in 100 {mistake}."
