@@ -1,26 +1,24 @@
 """Gathering what the report shows, and writing it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import cycle
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import jinja2
+from typing import TYPE_CHECKING
 
 from ... import __version__
 from ...errors import InputError
+from ...workflow.common.arguments import file_path
 from ...workflow.common.outputs import check_output, write_output
-from ...workflow.common.wording import digits
 from ...workflow.dataset.browsing import Entry, Filter
+from ...workflow.scorers.registry import traits_of
 from ...workflow.stats.calibration.result import Calibration
 from ...workflow.workspace.snapshot import snapshot
-from .. import text
-from ..terms import for_command_line
 from .decision import decide
 from .examples import worst_mistakes
+from .templates import environment
 
 if TYPE_CHECKING:
     from ...workflow.workspace import Workspace
@@ -48,8 +46,7 @@ def write_report(
 ) -> Report:
     """`at` is the threshold in use today, and `png` a folder to save the plots in as well."""
     check_output(path, "report")
-    if not isinstance(png, str | PathLike | None):
-        raise InputError(f"`png=` names a folder for the plots, not {png!r}.")
+    folder = None if png is None else Path(file_path("png", png)).expanduser()
 
     def read() -> tuple[Calibration, dict[Filter, list[Entry]]]:
         result = workspace.calibrate(at=COMMON_DEFAULT if at is None else at, by_group=by_group)
@@ -69,26 +66,30 @@ def write_report(
 
     colours = dict(zip(models, cycle(plots.COLOURS)))
     pictures = dict(plots.draw(models, colours))
-    page = _template().render(
-        result=result,
-        models=models,
-        identities=identities,
-        meanings={name: each.meaning for name, each in traits.items()},
-        audits=audits,
-        at=at,
-        colours=colours,
-        dashes=plots.DASHES,
-        faint=plots.FAINT,
-        pictures=pictures,
-        examples=mistakes,
-        agreement=agreement,
-        decision=decide(result, agreement),
-        question=workspace.guidelines.question,
-        source=workspace.path.name,
-        today=date.today(),
-        version=__version__,
+    page = (
+        environment()
+        .get_template("page.html")
+        .render(
+            result=result,
+            models=models,
+            identities=identities,
+            meanings={name: each.meaning for name, each in traits.items()},
+            audits=audits,
+            at=at,
+            colours=colours,
+            dashes=plots.DASHES,
+            faint=plots.FAINT,
+            pictures=pictures,
+            examples=mistakes,
+            agreement=agreement,
+            decision=decide(result, agreement),
+            question=workspace.guidelines.question,
+            source=workspace.path.name,
+            today=date.today(),
+            version=__version__,
+        )
     )
-    saved = () if png is None else tuple(_save(pictures.values(), Path(png).expanduser()))
+    saved = () if folder is None else tuple(_save(pictures.values(), folder))
     write_output(path, "report", page)
     return Report(str(path), saved, result.recommended)
 
@@ -101,29 +102,3 @@ def _save(pictures: Iterable["Picture"], folder: Path) -> Iterator[str]:
     for each in pictures:
         write_output(folder / each.file_name, "plot", each.png)
         yield str(folder / each.file_name)
-
-
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=_visible,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    filters: dict[str, Callable[..., str]] = {
-        "percent": text.percent,
-        "count": text.count,
-        "whole": "{:,.0f}".format,
-        "exact": digits,
-        "answer": final_answer,
-        "reworded": for_command_line,
-    }
-    environment.filters.update(filters)
-    return environment.get_template("page.html")
-
-
-def _visible(value: Any) -> Any:
-    """Control characters in a user's text are spelt out, so they cannot reorder the page."""
-    return text.printable(value) if type(value) is str else value
