@@ -15,6 +15,7 @@ TABS = {
     "rows": "Rows",
     "label_here": "Label here",
     "export": "Export",
+    "systems": "Systems",
 }
 
 

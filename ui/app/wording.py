@@ -11,6 +11,7 @@ from .terms import for_app
 
 if TYPE_CHECKING:
     from ...workflow.stats.calibration.result import Calibration, Estimate, ModelResult
+    from ...workflow.workspace.history import ModelState
 
 Words = Content | str
 
@@ -124,7 +125,7 @@ def model_names(result: "Calibration", brief: bool = False) -> dict[str, Content
     }
 
 
-def verdict(model: "ModelResult") -> Content:
+def verdict(model: "ModelResult | ModelState") -> Content:
     return plain("pinned", "$secondary") if model.pinned else plain(*_VERDICTS[model.verdict])
 
 

@@ -37,4 +37,4 @@ def report(
     if as_json:
         say_json(vars(written))
     else:
-        say(f"Wrote {', '.join((written.path, *written.plots))}.")
+        say(f"{written.decision} Wrote {', '.join((written.path, *written.plots))}.")

@@ -9,6 +9,8 @@ from ..text import count
 
 _FREQUENT = 0.2
 """A kind of mistake that is made more often than this is a reservation, whatever the objective."""
+_POSSIBLY_FREQUENT = 1 / 3
+"""So is one whose interval reaches past this."""
 
 
 class Decision(NamedTuple):
@@ -39,10 +41,17 @@ def decide(result: Calibration, agreement: Agreement) -> Decision:
         why = [f"The threshold is not settled: that should take {more}."]
         return Decision("wait", "Do not approve yet.", [*why, *reservations])
     if reservations:
-        return Decision("wait", "Approve only if you accept this:", reservations)
+        return Decision("wait", "Approve only if you accept its limits.", reservations)
     settled = "Its target is certified" if best.guarantee else "More labels would change little"
-    why = [f"{settled}, and neither kind of mistake is made more than 1 time in 5."]
-    return Decision("good", "Approve.", why)
+    assert best.accuracy
+    agrees = f"it decides about {100 * best.accuracy.value:.0f} in 100 responses as people would"
+    return Decision("good", "Approve.", [f"{settled}, and {agrees}."])
+
+
+def caveats(result: Calibration) -> list[str]:
+    """The result's notes, less those that are about a model which is not the recommended one."""
+    others = tuple(f"{name} " for name in result.models if name != result.recommended)
+    return [note for note in result.notes if not (result.recommended and note.startswith(others))]
 
 
 def _reservations(result: Calibration, best: ModelResult, agreement: Agreement) -> Iterator[str]:
@@ -70,3 +79,5 @@ def _frequent_mistakes(best: ModelResult) -> Iterator[str]:
     ):
         if rate and rate.value > _FREQUENT:
             yield f"{100 * rate.value:.0f} in 100 {mistake}."
+        elif rate and rate.high > _POSSIBLY_FREQUENT:
+            yield f"The labels cannot rule out that {100 * rate.high:.0f} in 100 {mistake}."

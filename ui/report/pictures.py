@@ -11,6 +11,7 @@ from markupsafe import Markup
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
 
 from ..text import printable
@@ -50,7 +51,16 @@ def frame(across: str, up: str, height: float = 3.1) -> tuple[Figure, Axes]:
 def picture(figure: Figure, stem: str, title: str, legend: tuple[str, ...] = ()) -> Picture:
     """The page sets `title` and `legend` as ordinary text, so only the PNG has them drawn in."""
     words = re.findall(r"\w+", title[:_NAME_CHARACTERS])
-    return Picture(_svg(figure), _png(figure, title, legend), "-".join([stem, *words]) + ".png")
+    name = "-".join([stem, *words]) + ".png"
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        return Picture(_svg(figure), _png(figure, title, legend), name)
+
+
+def plain_text(text: Text) -> None:
+    """Set a user's text as it is, with no mathematics, in a font that has its characters."""
+    wide = sorted(filter(_WIDE_FONTS.search, font_manager.get_font_names()))
+    text.set(parse_math=False, fontfamily=["DejaVu Sans", *wide[:1]])
 
 
 def _svg(figure: Figure) -> Markup:
@@ -71,13 +81,10 @@ def _png(figure: Figure, title: str, legend: tuple[str, ...]) -> bytes:
         texts += axes.legend(
             axes.lines[: len(names)], names, frameon=False, fontsize=8.5
         ).get_texts()
-    wide = sorted(filter(_WIDE_FONTS.search, font_manager.get_font_names()))
     for text in texts:
-        text.set(parse_math=False, fontfamily=["DejaVu Sans", *wide[:1]])
+        plain_text(text)
     drawn, packed = io.BytesIO(), io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(drawn, format="tiff", dpi=200)
+    figure.savefig(drawn, format="tiff", dpi=200)
     # A palette makes the picture, and so the page, a third of the size.
     Image.open(drawn).convert("RGB").quantize().save(packed, format="png")
     return packed.getvalue()

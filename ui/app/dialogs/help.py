@@ -8,13 +8,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup
 from textual.widgets import Static
 
-from ..commands import COMMANDS
+from ..commands import COMMANDS, TABS
 from ..widgets.pane import Pane
 from ..wording import key, lines, plain, words
 from .base import Dialog
 
 _EVERYWHERE = [
-    ("1–6", "Go to a tab"),
+    (f"1–{len(TABS)}", "Go to a tab"),
     *((command.key, command.title) for command in COMMANDS.values() if command.key),
     ("tab", "Focus the next box"),
     ("^p", "Search every command"),

@@ -35,9 +35,12 @@ class Table(DataTable[Text]):
         Binding("end", "scroll_bottom", show=False),
     ]
 
-    def __init__(self, *, id: str | None = None, header: bool = True) -> None:
+    def __init__(
+        self, *, id: str | None = None, classes: str | None = None, header: bool = True
+    ) -> None:
         super().__init__(
             id=id,
+            classes=classes,
             cursor_type="row",
             show_header=header,
             cursor_foreground_priority="renderable",

@@ -1,0 +1,51 @@
+"""All that the report reads from a workspace."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...workflow.dataset.browsing import Entry, Filter
+from ...workflow.labelling.agreement import Agreement
+from ...workflow.stats.calibration.result import Calibration
+from ...workflow.stats.rates.result import Rates, SystemComparison
+from ...workflow.workspace import Workspace
+from ...workflow.workspace.history import HistoryEntry
+from ..changes import Change, changes, evident_pair
+from .examples import worst_mistakes
+
+COMMON_DEFAULT = 0.8
+"""What is audited, for embedding scores, when the user names no threshold of their own."""
+
+_CHANGES_EACH_WAY, _CALIBRATIONS = 3, 12
+
+
+@dataclass(frozen=True)
+class Contents:
+    result: Calibration
+    identities: dict[str, dict[str, Any]]
+    question: str
+    agreement: Agreement
+    rates: Rates
+    comparison: SystemComparison | None
+    history: tuple[HistoryEntry, ...]
+    examples: dict[Filter, list[Entry]]
+    changes: list[Change]
+    """This and `examples` are all that quotes a row."""
+
+
+def read_contents(workspace: Workspace, at: float | None, by_group: bool, quote: bool) -> Contents:
+    """`at` is the threshold in use today. Without `quote`, no row's texts are read."""
+    result = workspace.calibrate(at=COMMON_DEFAULT if at is None else at, by_group=by_group)
+    rates = workspace.rates()
+    pair = evident_pair(workspace, list(rates.groups))
+    comparison = workspace.compare(*pair) if pair else None
+    return Contents(
+        result=result,
+        identities={name: each["identity"] for name, each in workspace.model_sources().items()},
+        question=workspace.guidelines.question,
+        agreement=workspace.agreement(),
+        rates=rates,
+        comparison=comparison,
+        history=workspace.history().entries[-_CALIBRATIONS:],
+        examples=worst_mistakes(result, workspace.browse()) if quote else {},
+        changes=changes(workspace, comparison, _CHANGES_EACH_WAY) if comparison and quote else [],
+    )
