@@ -4,9 +4,12 @@ from typing import TYPE_CHECKING
 
 from ...workflow import workspace
 from ...workflow.workspace.base import File
+from .displays import attach_displays
 
 if TYPE_CHECKING:
     from ..report.page import Report
+
+attach_displays()
 
 
 class Workspace(workspace.Workspace):
@@ -24,7 +27,11 @@ class Workspace(workspace.Workspace):
         examples: bool = True,
         png: File | None = None,
     ) -> "Report":
-        """Write one self-contained page for whoever approves the threshold."""
+        """Write one self-contained page for whoever approves the threshold.
+
+        `at` audits the threshold in use today, and `by_group` gives each group its own. Without
+        `examples` the page quotes no row. `png` is a folder to save the plots in as well.
+        """
         from ..report.page import write_report
 
         return write_report(self, path, at=at, by_group=by_group, examples=examples, png=png)

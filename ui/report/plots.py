@@ -35,8 +35,20 @@ def draw(
         ):
             yield (kind, name), picture(figure, f"{kind}-{rank}", name)
     if len(curves) > 1:
-        figure = _all_curves(curves, colours, floor)
-        yield ("curves", ""), picture(figure, "curves", "All models", tuple(curves)[: len(DASHES)])
+        yield ("curves", ""), _all_curves(curves, colours, floor)
+
+
+def summary(models: Mapping[str, ModelResult], colours: Mapping[str, str]) -> dict[str, Picture]:
+    """Every curve in one plot, and the first model's scores, each by what it shows."""
+    curves = {name: model.curve for name, model in models.items() if model.curve}
+    if not curves:
+        return {}
+    name, floor = next(iter(curves)), _precision_floor(curves.values())
+    scores = picture(_distributions(models[name], curves[name]), "scores", name)
+    return {
+        "Precision against recall for every model": _all_curves(curves, colours, floor),
+        f"Scores of right and wrong answers under {name}": scores,
+    }
 
 
 def _precision_floor(curves: Iterable[Curve]) -> float:
@@ -80,13 +92,13 @@ def _precision_recall(model: ModelResult, curve: Curve, colour: str, floor: floa
     return figure
 
 
-def _all_curves(curves: Mapping[str, Curve], colours: Mapping[str, str], floor: float) -> Figure:
+def _all_curves(curves: Mapping[str, Curve], colours: Mapping[str, str], floor: float) -> Picture:
     figure, axes = _precision_recall_frame(next(iter(curves.values())), floor)
     for (name, curve), dashes in zip(curves.items(), DASHES, strict=False):
         axes.plot(*_steps(curve), color=colours[name], lw=1.7, ls=dashes, drawstyle="steps-pre")
     for curve in list(curves.values())[len(DASHES) :]:
         axes.plot(*_steps(curve), color=FAINT, lw=0.8, drawstyle="steps-pre", zorder=1)
-    return figure
+    return picture(figure, "curves", "All models", tuple(curves)[: len(DASHES)])
 
 
 def _distributions(model: ModelResult, curve: Curve) -> Figure:
