@@ -29,7 +29,9 @@ async def test_the_newest_two_runs_are_compared_with_the_rows_that_changed(works
         await user.press("7")
         await user.sees(f"A v1 {interval(rates['v1'])}", f"B v2 {interval(rates['v2'])}")
         await user.sees("worse · -20.0 points", "worse labelled")
-        first, second = (line for line in user.screen.splitlines() if "│ A v" in line or "│ B v" in line)
+        first, second = (
+            line for line in user.screen.splitlines() if "│ A v" in line or "│ B v" in line
+        )
         assert first.index("●") > second.index("●")
         await user.press("b")
         await user.sees("B v1", "A v2", "better · +20.0 points")

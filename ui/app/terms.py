@@ -19,7 +19,7 @@ _STEPS = {
     "report": "files.report",
     "export_labels": "files.labels",
 }
-_FIELDS = ("id", "question", "reference", "response", "group", "label", "run")
+_FIELDS = ("id", "question", "reference", "response", "group", "label", "run", "match")
 
 
 def for_app(message: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Grid
-from textual.widgets import Select, Static
+from textual.widgets import Input, Select, Static
 
 from ....errors import InputError
 from ....workflow.importing.columns import Columns
@@ -24,9 +24,16 @@ _LEAST_SHOWN = 4
 _BRIEF = ("Id", "Group", "Label")
 
 
-class LabelColumns(NamedTuple):
+class RowImport(NamedTuple):
+    columns: Columns
+    run: str | None
+
+
+class LabelImport(NamedTuple):
     id: str | None
     label: str | None
+    match: tuple[str, ...]
+    run: str | None
     random: bool
 
 
@@ -34,6 +41,7 @@ class _PreviewDialog(Dialog[T]):
     """Reads the file in the background, then offers its columns for each of `ROLES`."""
 
     ROLES: ClassVar[tuple[str, ...]]
+    RUN_HINT: ClassVar[str]
     UNCHOSEN: ClassVar[str] = "(none)"
 
     def __init__(self, path: Path) -> None:
@@ -62,6 +70,8 @@ class _PreviewDialog(Dialog[T]):
                 field(role.capitalize(), choice(options, _recognised(found, role), role))
                 for role in self.ROLES
             ),
+            field("Run", Input(placeholder=self.RUN_HINT, id="run", compact=True)),
+            field("Match", Input(placeholder="words for a match", id="match", compact=True)),
             classes="roles",
         )
         self.query_one("#about", Static).update(muted(f"Read as {found.format}. Is this right?"))
@@ -75,6 +85,16 @@ class _PreviewDialog(Dialog[T]):
             raise InputError("There are no columns to import yet.")
         picked = {role: self.query_one(f"#{role}", Select).value for role in self.ROLES}
         return {role: name if isinstance(name, str) else _NONE for role, name in picked.items()}
+
+    @property
+    def _run_name(self) -> str | None:
+        return self.query_one("#run", Input).value.strip() or None
+
+    @property
+    def _match_words(self) -> tuple[str, ...]:
+        """The label column's words for a match, where they are not the usual ones."""
+        typed = self.query_one("#match", Input).value.split(",")
+        return tuple(filter(None, map(str.strip, typed)))
 
     @on(Select.Changed)
     def _show_rows(self) -> None:
@@ -90,10 +110,11 @@ class _PreviewDialog(Dialog[T]):
         self.show_error()
 
 
-class ColumnsDialog(_PreviewDialog[Columns]):
+class ColumnsDialog(_PreviewDialog[RowImport]):
     """Without `needs_texts` the file may bring only scores or labels, for known ids."""
 
     ROLES = ("id", "reference", "question", "response", "group", "label")
+    RUN_HINT = "a name, such as v2"
 
     def __init__(self, path: Path, needs_texts: bool) -> None:
         super().__init__(path)
@@ -111,7 +132,7 @@ class ColumnsDialog(_PreviewDialog[Columns]):
                 classes="roles",
             )
 
-    def answer(self) -> Columns:
+    def answer(self) -> RowImport:
         roles = self.chosen()
         assert self._preview
         if self._needs_texts and not (roles["reference"] and roles["response"]):
@@ -124,23 +145,23 @@ class ColumnsDialog(_PreviewDialog[Columns]):
         for place, (name, model, _) in enumerate(_numeric(self._preview)):
             if use := self.query_one(f"#score-{place}", Select).value:
                 given.setdefault(str(use), {})[model] = name
-        return Columns(**given)
+        return RowImport(Columns(**given, match=self._match_words), self._run_name)
 
 
-class LabelColumnsDialog(_PreviewDialog[LabelColumns]):
+class LabelColumnsDialog(_PreviewDialog[LabelImport]):
     """A Label Studio export needs neither column."""
 
     ROLES = ("id", "label")
+    RUN_HINT = "that the ids are of"
     UNCHOSEN = "(automatic)"
 
     def extras(self, found: Preview) -> ComposeResult:
         yield TickBox("These rows were picked uniformly at random")
 
-    def answer(self) -> LabelColumns:
-        roles = self.chosen()
-        return LabelColumns(
-            roles["id"] or None, roles["label"] or None, self.query_one(TickBox).value
-        )
+    def answer(self) -> LabelImport:
+        id, label = (name or None for name in self.chosen().values())
+        random = self.query_one(TickBox).value
+        return LabelImport(id, label, self._match_words, self._run_name, random)
 
 
 def _recognised(found: Preview, role: str) -> str:

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from ....workflow.importing.columns import Columns
 from ....workflow.scoring.planning import ScoringPlan
 from ....workflow.scoring.run import run
 from ....workflow.stats.calibration.result import Calibration
 from ....workflow.stats.objective import Objective
 from ...text import count
 from ..dialogs.base import Notice, Prompt, number
-from ..dialogs.columns import ColumnsDialog, LabelColumns, LabelColumnsDialog
+from ..dialogs.columns import ColumnsDialog, LabelColumnsDialog, LabelImport, RowImport
 from ..dialogs.file import FileDialog
 from ..dialogs.models import ModelsDialog, price
 from ..dialogs.objective import ObjectiveDialog
@@ -24,20 +23,21 @@ class DataSteps(StepGroup):
     def import_rows(self) -> None:
         def confirm(path: Path) -> None:
             dialog = ColumnsDialog(path, needs_texts=not self.state.status.rows)
-            self.ask(dialog, lambda columns: self._import(path, columns))
+            self.ask(dialog, lambda chosen: self._import(path, chosen))
 
         self.ask(FileDialog("Import responses"), confirm)
 
-    def _import(self, path: Path, columns: Columns) -> None:
+    def _import(self, path: Path, chosen: RowImport) -> None:
+        options = {**vars(chosen.columns), "run": chosen.run}
         self.jobs.start(
             "Importing",
-            lambda progress: self.workspace.import_file(path, progress=progress, **vars(columns)),
+            lambda progress: self.workspace.import_file(path, progress=progress, **options),
             lambda imported: self.say(f"Imported {count(imported.rows, 'row')}.", *imported.notes),
             rewrites=True,
         )
 
     def import_labels(self) -> None:
-        def read(path: Path, columns: LabelColumns) -> None:
+        def read(path: Path, columns: LabelImport) -> None:
             self.jobs.start(
                 "Importing labels",
                 lambda _: self.workspace.import_labels(path, **columns._asdict()),
