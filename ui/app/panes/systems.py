@@ -38,7 +38,7 @@ class SystemsPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "choose(0)", "Set A", tooltip="Make this system the baseline, A"),
         Binding("b", "choose(1)", "Set B", tooltip="Compare this system, as B"),
-        Binding("l", "aim", "Label for this", tooltip="Spend labels on this question"),
+        Binding("l", "aim", "Label this", tooltip="Spend labels on this question"),
         Binding("v", "next_view", "History", tooltip="The history, or the comparison"),
         COMMANDS["data.import_rows"].binding("Import"),
     ]
