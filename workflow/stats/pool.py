@@ -20,7 +20,7 @@ UNLABELLED = -1
 UNDECIDED = -2
 """Asked about, but skipped, marked unsure or tied. Such a row is not asked about again."""
 
-_COMPLETE = 0.95
+COMPLETE = 0.95
 """A model that has scored this share of the rows describes them all."""
 _PREFIX_COMPLETE, _SHORTEST_PREFIX = 0.98, 100
 
@@ -117,12 +117,12 @@ class Pool:
         """
         scored = ~np.isnan(self.scores[:, model])
         weights = self.weights * scored
-        whole = bool(weights.sum() >= _COMPLETE * self.weights.sum())
+        whole = bool(weights.sum() >= COMPLETE * self.weights.sum())
         if not whole and (sampled := self._scored_prefix(scored)).any():
             # A batch from beyond the sample stands for itself, and the sample for the other rows.
             alone = np.zeros(len(self), dtype=bool)
             for rows in (batch.rows for batch in self.batches):
-                if not sampled[rows].all() and scored[rows].mean() >= _COMPLETE:
+                if not sampled[rows].all() and scored[rows].mean() >= COMPLETE:
                     alone[rows] = scored[rows]
             sampled &= ~alone
             each = (self.weights.sum() - alone.sum()) / max(sampled.sum(), 1)
@@ -151,7 +151,9 @@ class Pool:
         common = np.bincount(questions)[questions] > max(20, len(self) / 20)
         if not common.any():
             return questions
-        return np.unique(np.where(common, -1 - np.arange(len(self)), questions), return_inverse=True)[1]
+        return np.unique(
+            np.where(common, -1 - np.arange(len(self)), questions), return_inverse=True
+        )[1]
 
     @cached_property
     def read(self) -> Bools:

@@ -40,7 +40,7 @@ def group_samples(keys: Keys, groups: Ints, uniform: Bools) -> Bools:
     found = np.bincount(groups[uniform] + 1, minlength=len(sizes))
     quota = min(GROUP_ROWS, LIMIT // max(len(sizes) - 1, 1))
     short = found < np.minimum(sizes, quota)
-    short[0] = False
+    short[:1] = False
     rows = np.flatnonzero(short[groups + 1])
     rows = rows[np.lexsort((keys[rows], groups[rows]))]
     place = np.arange(len(rows)) - np.searchsorted(groups[rows], groups[rows])

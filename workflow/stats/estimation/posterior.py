@@ -1,8 +1,8 @@
-"""Plausible versions of the file, on which every interval and verdict is counted.
+"""Posterior samples of the whole file's labels, from which every interval and verdict is read.
 
-A world gives each unlabelled row a label drawn from the model. Its future version also reweights
-the rows by a Bayesian bootstrap, which stands for other rows from the same source. All models
-are counted on the same worlds, so their differences are paired.
+Each sample gives every unlabelled row a label drawn from the label model. Its future version also
+reweights the questions by a Bayesian bootstrap (Rubin 1981), which stands for other rows from the
+same source. All models are counted on the same samples, so their differences are paired.
 """
 
 from collections.abc import Callable
@@ -11,70 +11,83 @@ from functools import cached_property
 
 import numpy as np
 
-from ..calibration.result import Estimate
 from ..curve import Curve, trace
-from ..label_model.model import LabelModel
+from ..label_model.model import SAMPLES, LabelModel
 from ..metrics import Counts, cumulative
 from ..objective import Objective
 from ..pool import Floats, Ints, Pool
+from .estimate import Estimate, interval
 
-SAMPLES = 400
 _FOLDS = 256
+_WIDENING = 0.1
+"""No model is right, so its errors are widened by this share. Set by replays of real files."""
 
 Metric = Callable[[Counts], Floats]
 
 
 @dataclass(frozen=True, eq=False)
 class CurveSamples:
-    """One curve in every world, at a selection of its cuts."""
+    """One curve in every posterior sample, at a selection of its cuts."""
 
     curve: Curve
     cuts: Ints
     """Positions on the curve, ascending."""
     expected: Counts
     present: Counts
-    """(worlds, cuts), for the imported rows."""
+    """(samples, cuts), for the imported rows."""
     future: Counts
-    """(worlds, cuts), for rows yet to come."""
+    """(samples, cuts), for rows yet to come."""
     confidence: float
     labelled: float
     """The share of the rows that have a label."""
 
     def column(self, threshold: float) -> int:
-        """Where a threshold that was named to `Worlds.outlook` stands among `cuts`."""
+        """Where a threshold that was named to `curve_samples` stands among `cuts`."""
         return int(np.searchsorted(self.cuts, self.curve.index(threshold)))
 
     def figure(self, metric: Metric, threshold: float) -> tuple[float, Floats]:
-        """A metric's expected value at a threshold, and its value in each future world."""
+        """A metric's expected value at a threshold, and its value in each future sample."""
         column = self.column(threshold)
         return float(metric(self.expected.at(column))[0]), metric(self.future.at(column))[:, 0]
 
     def estimate(self, metric: Metric, threshold: float) -> Estimate:
-        return interval(*self.figure(metric, threshold), self.confidence)
+        """A metric at a threshold. The interval holds for the imported rows and for future ones."""
+        value, future = self.figure(metric, threshold)
+        present = metric(self.present.at(self.column(threshold)))[:, 0]
+        return _hull(*(interval(value, samples, self.confidence) for samples in (present, future)))
 
     def estimate_chosen(self, metric: Metric, threshold: float, objective: Objective) -> Estimate:
-        """For a cut that is best on these labels, and so has luck on its side.
+        """An estimate at the cut that is best on these labels, widened for the winner's curse.
 
-        The model's doubt already allows for that on unlabelled rows. On labelled ones, the
-        interval reaches further by what each world's own best cut gains in that world alone.
+        The posterior already allows for the choice on unlabelled rows. For labelled ones, the
+        interval reaches further by the bootstrap's estimate of optimism (Efron 1983).
         """
         value, posterior = self.figure(metric, threshold)
         winners = self.future.best(objective)
         gains = metric(self.future) - metric(self.expected)
-        luck = (gains[np.arange(SAMPLES), winners] - gains.mean(axis=0)[winners]).mean()
-        plain = interval(value, posterior, self.confidence)
-        sober = interval(value, (posterior - self.labelled * luck).clip(0, 1), self.confidence)
-        return Estimate(value, min(plain.low, sober.low), max(plain.high, sober.high))
+        optimism = (gains[np.arange(SAMPLES), winners] - gains.mean(axis=0)[winners]).mean()
+        floor = min(posterior.min(), 0)  # Kappa may be negative.
+        corrected = interval(
+            value, (posterior - self.labelled * optimism).clip(floor, 1), self.confidence
+        )
+        return _hull(self.estimate(metric, threshold), corrected)
 
 
 class PosteriorSamples:
     def __init__(self, pool: Pool, label_model: LabelModel, objective: Objective) -> None:
         self.pool, self.label_model, self.objective = pool, label_model, objective
         rng = np.random.default_rng(0)
-        chances = label_model.sample(SAMPLES, rng)
-        # Copies of a row would get one label, so they share their luck.
-        texts, copies = np.unique(pool.text_ids[label_model.unknown], return_inverse=True)
-        self._matches = rng.random((len(texts), SAMPLES), dtype=np.float32)[copies] < chances
+        assert label_model.draws is not None
+        # Copies of a row share their random numbers, and so do enough of the answers to one
+        # question to give them the estimated correlation.
+        texts = pool.text_ids[label_model.unknown]
+        tied = rng.random(len(pool))[texts] ** 2 < label_model.correlation
+        cluster_of = np.empty(len(pool), dtype=np.int64)
+        cluster_of[pool.text_ids] = pool.clusters
+        sources = np.where(tied, -1 - cluster_of[texts], texts)
+        distinct, source = np.unique(sources, return_inverse=True)
+        noise = rng.random((len(distinct), SAMPLES), dtype=np.float32)
+        self._matches = noise[source] < label_model.draws
         self._reweighting = rng.standard_exponential((SAMPLES, _FOLDS)) - 1
         self._unseen = rng.standard_gamma(0.5, (len(pool.models) or 1, 2, SAMPLES, 2))
 
@@ -84,6 +97,7 @@ class PosteriorSamples:
         rate = float(np.average(matching, weights=pool.weights))
         unknown = pool.weights[self.label_model.unknown].astype(np.float32)
         errors = unknown @ self._matches - unknown @ matching[self.label_model.unknown]
+        errors *= 1 + _WIDENING
         errors += self._reweighting @ np.bincount(
             self._folds, pool.weights * (matching - rate), _FOLDS
         )
@@ -117,16 +131,17 @@ class PosteriorSamples:
         known = pool.counted[rows]
         matches = weights * label_model.matching[rows]
 
-        imagined = np.zeros((SAMPLES, bins)) + np.bincount(place[known], matches[known], bins)
+        sampled = np.zeros((SAMPLES, bins)) + np.bincount(place[known], matches[known], bins)
         order = np.flatnonzero(~known)[np.argsort(place[~known], kind="stable")]
         positions = np.searchsorted(label_model.unknown, rows[order])
         starts = np.searchsorted(place[order], np.arange(bins + 1))
         for i in np.flatnonzero(np.diff(starts)):
             part = slice(starts[i], starts[i + 1])
-            imagined[:, i] += (
+            sampled[:, i] += (
                 weights[order[part]].astype(np.float32) @ self._matches[positions[part]]
             )
-        present = np.stack([imagined, np.bincount(place, weights, bins) - imagined]).clip(0)
+        sampled += _WIDENING * (sampled - np.bincount(place, matches, bins))
+        present = np.stack([sampled, np.bincount(place, weights, bins) - sampled]).clip(0)
 
         cells = self._folds[rows] * bins + place
         folded = np.stack(
@@ -152,16 +167,10 @@ class PosteriorSamples:
 
     @cached_property
     def _folds(self) -> Ints:
-        """Rows are reweighted in a few random folds, which is as good and far quicker.
-
-        Copies of a row share a fold, since they are one piece of evidence.
-        """
-        pool = self.pool
-        shade = (np.nansum(pool.scores, axis=1) * 100).round() % _FOLDS
-        shuffled = np.random.default_rng(1).permutation(pool.text_ids.max() + 1)
-        return np.asarray(shuffled[pool.text_ids] + shade, dtype=np.int64) % _FOLDS
+        """Clusters are reweighted in random folds, which is as good and far quicker."""
+        clusters = self.pool.clusters
+        return np.random.default_rng(1).permutation(clusters.max() + 1)[clusters] % _FOLDS
 
 
-def interval(value: float, posterior: Floats, confidence: float) -> Estimate:
-    low, high = np.quantile(posterior, [(1 - confidence) / 2, (1 + confidence) / 2])
-    return Estimate(float(value), float(min(low, value)), float(max(high, value)))
+def _hull(one: Estimate, other: Estimate) -> Estimate:
+    return Estimate(one.value, min(one.low, other.low), max(one.high, other.high))

@@ -5,83 +5,156 @@ from typing import NamedTuple
 import numpy as np
 
 from ..pool import Batch, Bools, Floats, Ints, Pool
+from .inputs import impute, score_scales
 
-MAX_GROUPS = 40
+MAX_GROUPS = 100
+GROUP_SPREAD = 1.0
+_MAX_SLOPED_GROUPS = 20
+_MAX_SHAPED_MODELS = 6
 _MAX_ARRIVALS = 8
-_REFERENCE_ROWS = 4000
-_KNOTS = np.linspace(-1.7, 1.7, 6, dtype=np.float32)
+_KNOTS = np.linspace(-2.45, 2.45, 8, dtype=np.float32)
+_CAUCHY, _HEAVY, _NORMAL = 1.0, 4.0, 1000.0
 
 
 class Term(NamedTuple):
+    """Columns whose weights, in log odds, have independent Student-t priors."""
+
     columns: Floats | Bools
     spread: float
-    """The prior standard deviation of each column's weight, in log odds."""
+    degrees_of_freedom: float = _NORMAL
     centre: float = 0.0
 
 
 class DesignMatrix:
-    """Puts scores and hints on a common scale, so that one prior serves every model and file."""
+    """Heavy-tailed priors (Gelman et al. 2008) let a few labels show a slope to be very steep."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        rows = np.flatnonzero(pool.subsample)
-        rows = rows[:: max(1, len(rows) // _REFERENCE_ROWS) | 1]
-        self._ladders = [_ladder(column) for column in pool.scores[rows].T]
-        hints = pool.features[pool.text_ids[rows]].astype(np.float32)
-        self._hint_mean, self._hint_spread = hints.mean(axis=0), np.maximum(hints.std(axis=0), 0.2)
-        self._groups = main_groups(pool)
-        self._arrivals = arrivals(pool)[-_MAX_ARRIVALS:]
+        reference = np.flatnonzero(pool.subsample)
+        features = pool.features[pool.text_ids[reference]].astype(np.float32)
+        self._feature_mean = features.mean(axis=0)
+        self._feature_spread = np.maximum(features.std(axis=0), 0.2)
+        self._scales, self._gaps = self._scaled_scores(reference)
+        self._both_classes = len(np.unique(pool.labels[pool.counted])) == 2
+        self._shaped = self._most_telling()
+        self._groups = _Membership(pool, pool.groups, main_groups(pool))
+        edges = arrivals(pool)[-_MAX_ARRIVALS:]
+        self._arrivals = _Membership(
+            pool, np.searchsorted(edges, np.arange(len(pool)), "right"), 1 + np.arange(len(edges))
+        )
+        self.degrees_of_freedom: Floats = np.concatenate(
+            [np.full(t.columns.shape[1], t.degrees_of_freedom) for t in self._terms(reference[:1])]
+        )
 
     def __call__(self, rows: Ints) -> tuple[Floats, Floats]:
-        """The prior log odds of `rows`, and columns whose weights are standard normal."""
+        """The prior log odds of `rows`, and columns whose weights have standard priors."""
         terms = self._terms(rows)
         offset = sum(term.centre * term.columns.sum(axis=1) for term in terms if term.centre)
         return np.asarray(offset), np.hstack([np.float32(t.spread) * t.columns for t in terms])
 
     def _terms(self, rows: Ints) -> list[Term]:
-        pool = self._pool
-        ranks, levels = np.zeros((2, len(rows), len(pool.models)), dtype=np.float32)
-        for model, (steps, heights, mean, spread) in enumerate(self._ladders):
-            scores = pool.scores[rows, model]
-            ranks[:, model] = np.interp(scores, steps, heights)
-            levels[:, model] = np.clip((scores - mean) / spread, -3, 3)
-        missing = np.isnan(levels)
-        ranks[missing] = levels[missing] = 0
-        present = np.maximum((~missing).sum(axis=1, keepdims=True, dtype=np.float32), 1)
-        consensus = (ranks + levels).sum(axis=1, keepdims=True) / (2 * present)
-        hints = pool.features.take(pool.text_ids[rows], axis=0, mode="clip").astype(np.float32)
-        hints = (hints - self._hint_mean) / self._hint_spread * pool.read[rows, None]
-        overlap = hints.mean(axis=1, keepdims=True)
-        groups = pool.groups[rows, None] == self._groups
-        late = rows[:, None] >= self._arrivals
+        scales = self._scales[rows]
+        models = max(scales.shape[1], 1)
+        own = (scales[..., 0] + scales[..., 1] + scales[..., 2]) / 3
+        consensus = own.sum(axis=1, keepdims=True) / models
+        shapes = scales[:, self._shaped] - own[:, self._shaped, None]
+        features = self._features(rows)
+        overlap = features.mean(axis=1, keepdims=True)
+        groups = self._groups(rows)
+        sloped = groups[:, :_MAX_SLOPED_GROUPS]
+        late = np.cumsum(self._arrivals(rows)[:, ::-1], axis=1)
+        crowding = min(1, 3 / models)
         return [
-            Term(np.ones_like(consensus), 2.5),
-            # Closer texts match more often, by the scores and by their words.
-            Term(consensus, 1.2, centre=2.0),
-            Term(overlap, 0.8, centre=1.0),
-            # One model or hint may know better than the rest.
-            Term(ranks - consensus, 0.6),
-            Term(levels - consensus, 0.6),
-            Term(hints, 0.6),
+            # A steep rise far from the mean takes a large intercept.
+            Term(np.ones_like(consensus), 25.0 if self._both_classes else 2.5, _HEAVY),
+            # Closer texts match more often, by the scores and by their words, and the rise may
+            # be far steeper than is usual.
+            Term(consensus, 2.0, _CAUCHY, centre=1.5),
+            Term(overlap, 0.8, _HEAVY, centre=1.0),
+            # One model or feature may know better than the rest.
+            Term(own if models > 1 else own[:, :0], 0.5 * crowding, _CAUCHY),
+            Term(features, 0.4, _HEAVY),
             # The rise may bend, level off or turn back.
-            Term(_bumps(ranks), 0.4),
-            Term(_bumps(consensus + overlap / 2), 0.5),
-            # Each group, and rows that came later, may have a level and slopes of their own.
-            Term(groups, 1.0),
-            Term(groups * consensus, 0.6),
-            Term(groups * overlap, 0.6),
+            Term(shapes.reshape(len(rows), 3 * len(self._shaped)), 0.5, _HEAVY),
+            Term(_bumps(scales[:, self._shaped, 1]), 0.3 * crowding**0.25),
+            Term(_bumps(consensus + overlap / 2), 0.4),
+            # Each group, rows that came later and rows that lack a score may have a level and
+            # slopes of their own.
+            Term(groups, GROUP_SPREAD),
+            Term(sloped * consensus, 0.6),
+            Term(sloped * overlap, 0.6),
             Term(late, 1.0),
             Term(late * consensus, 0.3),
+            Term(self._gaps[rows], 1.0),
+            Term(self._gaps[rows] * consensus, 0.6),
         ]
+
+    def _features(self, rows: Ints) -> Floats:
+        pool = self._pool
+        features = pool.features.take(pool.text_ids[rows], axis=0, mode="clip").astype(np.float32)
+        return np.asarray(
+            (features - self._feature_mean) / self._feature_spread * pool.read[rows, None]
+        )
+
+    def _scaled_scores(self, reference: Ints) -> tuple[Floats, Bools]:
+        """(n, models, 3) with missing scores imputed, and (n, gaps) for where many are missing."""
+        pool = self._pool
+        missing = np.isnan(pool.scores)
+        counts = missing.sum(axis=0)
+        models = [m for m in np.argsort(counts, kind="stable") if counts[m] < len(pool)]
+        models = [m for m in models if not pool.models[m].fitted]
+        scales = np.empty((len(pool), len(models), 3), dtype=np.float32)
+        gaps = [np.zeros((len(pool), 0), dtype=bool)]
+        for place, model in enumerate(models):
+            scales[:, place] = score_scales(pool.scores[:, model], reference)
+            if counts[model]:
+                known = scales[:, : min(place, _MAX_SHAPED_MODELS), 0]
+                predictors = np.hstack([known, self._features(np.arange(len(pool)))])
+                scales[:, place] = impute(scales[:, place], predictors, pool.counted)
+                if missing[pool.counted, model].any() and not pool.population(model).whole:
+                    gaps.append(missing[:, [model]])
+        return scales, np.hstack(gaps[: _MAX_SHAPED_MODELS + 1])
+
+    def _most_telling(self) -> Ints:
+        """The models whose ranks agree best with the labels. Only they get a curve of their own."""
+        counted = self._pool.counted
+        labels = self._pool.labels[counted]
+        agreement = (labels - labels.sum() / max(len(labels), 1)) @ self._scales[counted, :, 0]
+        return np.sort(np.argsort(-np.abs(agreement), kind="stable")[:_MAX_SHAPED_MODELS])
+
+
+class _Membership:
+    """Indicator columns in which a text that occurs in several categories is shared among them.
+
+    Copies of a text have one label, which is evidence on every category that holds a copy.
+    """
+
+    def __init__(self, pool: Pool, categories: Ints, kept: Ints) -> None:
+        self._categories, self._kept = categories, kept
+        self._copied = np.flatnonzero(np.bincount(pool.text_ids)[pool.text_ids] > 1)
+        _, texts, copies = np.unique(
+            pool.text_ids[self._copied], return_inverse=True, return_counts=True
+        )
+        shares = np.empty((len(texts), len(kept)), dtype=np.float32)
+        for column, category in enumerate(kept):
+            inside = categories[self._copied] == category
+            shares[:, column] = (np.bincount(texts, inside) / copies)[texts]
+        self._shares = shares
+
+    def __call__(self, rows: Ints) -> Floats:
+        columns = (self._categories[rows, None] == self._kept).astype(np.float32)
+        copied = np.isin(rows, self._copied)
+        columns[copied] = self._shares[np.searchsorted(self._copied, rows[copied])]
+        return columns
 
 
 def main_groups(pool: Pool) -> Ints:
-    """The largest groups, in their own order. A lone group is the file itself."""
+    """The groups that have a term of their own, largest first. A lone group is the file itself."""
     sizes = np.bincount(pool.groups + 1, pool.weights, minlength=1)
     if np.count_nonzero(sizes) < 2:
         return np.zeros(0, dtype=np.int64)
     largest = np.argsort(-sizes[1:], kind="stable")[:MAX_GROUPS]
-    return np.sort(largest[sizes[1:][largest] > 0])
+    return largest[sizes[1:][largest] > 0]
 
 
 def arrivals(pool: Pool) -> Ints:
@@ -98,18 +171,7 @@ def reach(batch: Batch) -> tuple[int, int]:
 
 
 def _bumps(values: Floats) -> Floats:
-    """For each column, how near it is to each of a few evenly spaced knots."""
+    """Gaussian radial basis functions of each column, at evenly spaced knots."""
     distances = (values[:, :, None] - _KNOTS) / (_KNOTS[1] - _KNOTS[0])
-    nearness: Floats = np.exp(-0.5 * distances**2)
+    nearness: Floats = np.exp(-0.5 * np.minimum(distances**2, 40))
     return nearness.reshape(len(values), values.shape[1] * len(_KNOTS))
-
-
-def _ladder(scores: Floats) -> tuple[Floats, Floats, float, float]:
-    """Scores with their mid-ranks scaled to unit variance, then their mean and spread."""
-    scores = np.sort(scores[~np.isnan(scores)])
-    if not len(scores):
-        return np.zeros(1), np.zeros(1), 0.0, 1.0
-    steps = np.unique(scores[np.linspace(0, len(scores) - 1, 65).astype(int)])
-    middle = (np.searchsorted(scores, steps) + np.searchsorted(scores, steps, "right")) / 2
-    tamed = np.clip(scores, *np.quantile(scores, [0.005, 0.995]))
-    return steps, (middle / len(scores) - 0.5) * 12**0.5, tamed.mean(), tamed.std() or 1.0

@@ -4,13 +4,14 @@ import numpy as np
 
 from ..label_model.model import fit_label_model
 from ..objective import Objective
-from ..pool import Batch, Bools, Floats, Ints, Pool
+from ..pool import COMPLETE, Batch, Bools, Floats, Ints, Pool
 from ..rates.draw import draw_for_systems
 from ..risk_control.draw import draw_for_target
 from ..sampling_design import pivotal_sample, rate, spread_sample
 from .acquisition import acquisition
 
 _SHORTLIST = 300
+_CHOICE = 4
 
 
 def draw(pool: Pool, objective: Objective, size: int, seed: int) -> Batch:
@@ -37,11 +38,13 @@ def _draw_for_thresholds(
     pool: Pool, objective: Objective, size: int, rng: np.random.Generator
 ) -> Batch:
     label_model = fit_label_model(pool, steer=True)
-    rows = np.flatnonzero(_drawable(pool))
+    served = pool.served(objective.model)
+    served = [model for model in served if pool.population(model).whole] or served
+    rows = np.flatnonzero(_drawable(pool) & _covered(pool, served, size))
     # One row stands for all those with the same texts, and is worth them all.
     rows = rows[np.unique(pool.text_ids[rows], return_index=True)[1]]
     rows = rows[np.argsort(label_model.chance[rows], kind="stable")]
-    shares = acquisition(pool, label_model, objective, size, rng)
+    shares = acquisition(pool, label_model, objective, served, size, rng)
     value = np.bincount(pool.text_ids[label_model.unknown], shares)[pool.text_ids[rows]].astype(
         float
     )
@@ -55,6 +58,19 @@ def _draw_for_thresholds(
     )
     rng.shuffle(taken)
     return Batch("drawn", rows[taken], probabilities[taken], len(pool))
+
+
+def _covered(pool: Pool, models: list[int], size: int) -> Bools:
+    """The rows on which a label serves every model, including those that scored only a sample.
+
+    A model is passed over if its rows would leave the batch too little choice.
+    """
+    covered = np.ones(len(pool), dtype=bool)
+    for scored in sorted(~np.isnan(pool.scores[:, models].T), key=lambda rows: -rows.sum()):
+        left = np.count_nonzero(np.bincount(pool.text_ids[covered & scored & pool.askable]))
+        if scored.mean() < COMPLETE and left >= _CHOICE * size:
+            covered &= scored
+    return covered
 
 
 def _diverse(pool: Pool, rows: Ints, probabilities: Floats, rng: np.random.Generator) -> Ints:
