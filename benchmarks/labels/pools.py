@@ -1,15 +1,15 @@
 """Fully labelled pools to replay: real ones, thinned ones, and ones made to break the model."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from cutline import Workspace
-from cutline.workflow.dataset.text_features import HINTS, TOPICS
-from cutline.workflow.stats.pool import MATCH, Floats, Ints, Pool, PoolModel
+from cutline.workflow.dataset.text_features import TOPICS
+from cutline.workflow.scorers.text_features import WORD_FEATURES
+from cutline.workflow.stats.pool import MATCH, Floats, Pool, PoolModel
 
 MODELS = ("minilm", "e5", "multi")
 
@@ -28,23 +28,7 @@ def thinned(pool: Pool, seed: int, share: float = 0.03) -> Pool:
     matches = np.flatnonzero(pool.labels == MATCH)
     kept = round((len(pool) - len(matches)) * share / (1 - share))
     dropped = np.random.default_rng([seed, 3]).permutation(matches)[kept:]
-    return part(pool, np.delete(np.arange(len(pool)), dropped))
-
-
-def part(pool: Pool, rows: Ints) -> Pool:
-    columns = ("scores", "groups", "subsample", "weights", "labels")
-    kept, texts = np.unique(pool.text_ids[rows], return_inverse=True)
-    return replace(
-        pool,
-        **{name: getattr(pool, name)[rows] for name in columns},
-        text_ids=texts,
-        questions=np.unique(pool.question_ids[rows], return_inverse=True)[1],
-        sample_keys=None,
-        features=pool.features[kept],
-        topics=pool.topics[kept],
-        numbers=np.arange(len(rows)),
-        batches=(),
-    )
+    return pool.take(np.delete(np.arange(len(pool)), dropped))
 
 
 def synthetic(kind: str, seed: int, rows: int = 5000) -> Pool:
@@ -60,7 +44,7 @@ def synthetic(kind: str, seed: int, rows: int = 5000) -> Pool:
     return Pool(
         models=tuple(map(PoolModel, MODELS)),
         scores=scores,
-        features=np.zeros((rows, len(HINTS))),
+        features=np.zeros((rows, WORD_FEATURES)),
         topics=np.zeros((rows, TOPICS)),
         text_ids=np.arange(rows),
         groups=np.full(rows, -1),

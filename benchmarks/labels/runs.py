@@ -10,7 +10,7 @@ from cutline.workflow.stats.simulation.replay import replay, spending
 from cutline.workflow.stats.simulation.truth import Truth
 
 from .peers import PEERS
-from .pools import part, synthetic
+from .pools import synthetic
 
 BATCHES = 4
 
@@ -55,7 +55,7 @@ def outcomes(truth: Truth, budget: int, seed: int) -> list[Outcome]:
 def regret_on_part(rows: int, seen: int, budget: int, seed: int) -> float:
     """Judge on a whole synthetic pool the cuts that were made on its first `seen` rows."""
     whole = Truth(synthetic("10% flipped", seed, rows), Objective())
-    truth = Truth(part(whole.pool, np.arange(seen)), whole.objective)
+    truth = Truth(whole.pool.take(np.arange(seen)), whole.objective)
     *_, labelled = replay(truth, spending(budget, BATCHES), seed)
     models = calibrate(labelled, truth.objective).models
     return float(np.mean([whole.regret(name, model.threshold) for name, model in models.items()]))

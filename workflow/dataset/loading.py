@@ -9,9 +9,11 @@ from ...db import batches, labels, rows, scores, settings
 from ...db.records import Model, Row, StoredBatch
 from ...db.store import Store
 from ..scorers.registry import traits_of
+from ..scorers.text_features import WORD_FEATURES
 from ..scoring.sample import Sample, numbered, read_sample
 from ..stats.pool import UNDECIDED, UNLABELLED, Batch, Bools, Floats, Ints, Pool, PoolModel
 from ..stats.subsample import LIMIT
+from .blend_inputs import score_inputs, text_inputs
 from .text_features import describe
 
 _MOST_ANSWERS = 20
@@ -60,6 +62,7 @@ class PoolLoader:
             for column, model in enumerate(models):
                 matrix[:, column] = scores.read(store, model.name)[numbers]
                 matrix[:, column] *= -1 if model.distance else 1
+            blended = score_inputs(store, numbers)
             files = [span for _, span in rows.files(store) if covered(own[span.start : span.stop])]
 
         whole = np.zeros(len(own), dtype=bool)
@@ -69,7 +72,7 @@ class PoolLoader:
         pool = Pool(
             models=tuple(map(_pool_model, models)),
             scores=matrix,
-            features=texts.features,
+            features=texts.features[:, :WORD_FEATURES],
             topics=texts.topics,
             text_ids=texts.text_ids,
             groups=sample.groups[numbers],
@@ -82,6 +85,7 @@ class PoolLoader:
                 *(_whole_batch(span, whole, numbers) for span in files),
                 *(_pool_batch(batch, numbers) for batch in stored),
             ),
+            blend_inputs=text_inputs(texts.features, texts.text_ids) | blended,
             questions=texts.question_ids,
             sample_keys=sample.keys[numbers],
         )

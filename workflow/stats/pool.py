@@ -4,7 +4,7 @@ A workspace and the simulator both build a `Pool`, so both run the same statisti
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -104,6 +104,26 @@ class Pool:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def take(self, rows: Ints) -> "Pool":
+        """A pool of these rows alone, with no batches. Their texts must have been read."""
+        texts, text_ids = np.unique(self.text_ids[rows], return_inverse=True)
+        return replace(
+            self,
+            scores=self.scores[rows],
+            text_ids=text_ids,
+            features=self.features[texts],
+            topics=self.topics[texts],
+            groups=self.groups[rows],
+            numbers=np.arange(len(rows)),
+            subsample=self.subsample[rows],
+            weights=self.weights[rows],
+            labels=self.labels[rows],
+            batches=(),
+            blend_inputs={name: values[rows] for name, values in self.blend_inputs.items()},
+            questions=np.unique(self.question_ids[rows], return_inverse=True)[1],
+            sample_keys=None if self.sample_keys is None else self.sample_keys[rows],
+        )
 
     def served(self, named: str | None) -> list[int]:
         """The models that labels are spent on: the one named, or else all that have scores."""

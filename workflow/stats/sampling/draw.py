@@ -6,7 +6,7 @@ from ..label_model.model import fit_label_model
 from ..objective import Objective
 from ..pool import COMPLETE, Batch, Bools, Floats, Ints, Pool
 from ..rates.draw import draw_for_systems
-from ..risk_control.draw import draw_for_target
+from ..risk_control.planning.draw import draw_for_target
 from ..sampling_design import pivotal_sample, rate, spread_sample
 from .acquisition import acquisition
 
