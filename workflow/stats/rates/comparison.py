@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..pool import Floats, Ints
+from ..pool import Bools, Floats, Ints
 from .contrasts import Pairing, pair
 from .estimator import Total, critical_value
-from .forecast import first_settled, shrinkage
+from .forecast import first_settled, narrowing
 from .rates import caveats, graded
 from .result import MARGIN, ComparisonVerdict, Rate, SystemComparison
 from .sample import Sample
 
+_DECIDED: tuple[ComparisonVerdict, ...] = ("same", "better", "worse")
 _MIXTURE_LABELS = 15
 """Tunes the confidence sequence, which is then tightest at about 100 labels."""
 
@@ -27,23 +28,26 @@ def compare_systems(
     """B against A, without the rows that flipped. `passes` is a grader's verdict on each row."""
     pool = sample.pool
     pairing = pair(pool, a, b)
-    total = Total(sample, pairing.coefficients)
-    questions, differing = (
-        len(np.unique(pool.question_ids[rows]))
-        for rows in (pairing.a | pairing.b, pairing.coefficients != 0)
-    )
-    luck = _question_error(total, pairing, questions)
+    rows = np.flatnonzero(pairing.coefficients)
+    total = Total(sample, rows, pairing.coefficients[rows])
+    compared = pairing.a | pairing.b
+    questions = len(np.unique(pool.question_ids[compared]))
+    differing = len(np.unique(total.row_questions))
+    # As in McNemar's test, the variance is that of level systems. One flip each way is added, so
+    # that seeing none is not certainty (Bonett and Price 2012).
+    centre = 0.0 if pairing.paired else float(sample.expected[compared].mean())
+    luck = float(np.sqrt(total.question_variance(centre) + 2 / (questions + 2) ** 2))
     z = critical_value(confidence)
-    below, above = np.hypot(total.sampling_error(z), z * luck) + total.unknowable
-    file_low, file_high = total.file_interval(z)
-    before, after = (graded(pool, side, passes) for side in (pairing.a, pairing.b))
+    before, after = (graded(pool, np.flatnonzero(s), passes) for s in (pairing.a, pairing.b))
+    ends = np.clip([*total.interval(z, (z * luck, z * luck)), *total.interval(z)], -1, 1)
+    low, high, file_low, file_high = ends.tolist()
     difference = Rate(
         value=total.value,
-        low=float(max(total.value - below, file_low - z * luck, -1)),
-        high=float(min(total.value + above, file_high + z * luck, 1)),
+        low=low,
+        high=high,
         file_low=file_low,
         file_high=file_high,
-        rows=round(float(pool.weights[pairing.coefficients != 0].sum())),
+        rows=round(float(pool.weights[rows].sum())),
         labels=total.labels,
         grader=None if before is None or after is None else after - before,
     )
@@ -65,58 +69,52 @@ def compare_systems(
     )
 
 
-def _question_error(total: Total, pairing: Pairing, questions: int) -> float:
-    """The standard error of the difference from one set of questions to the next.
-
-    One flip each way is added, so that seeing none is not certainty (Bonett and Price 2012).
-    """
-    expected = total.sample.expected
-    if pairing.paired:
-        mean = total.coefficients @ expected
-        variance = total.question_variance(0.0) - mean**2 / (questions + 2)
-    else:
-        centres = np.where(pairing.a, expected[pairing.a].mean(), expected[pairing.b].mean())
-        variance = total.question_variance(centres)
-    return float(np.sqrt(max(variance, 0) + 2 / (questions + 2) ** 2))
-
-
 def _decide(
     total: Total, question_error: float, confidence: float, margin: float
 ) -> tuple[ComparisonVerdict, int]:
     """The verdict, and about how many more labels would bring one or show that none will come."""
-    # The questions' luck is the same at every look. It gets half of the risk.
-    luck = critical_value((1 + confidence) / 2) * question_error
-    z = float(_sequential_z(total, np.zeros(1, dtype=np.int64), confidence)[0])
-    below, above = np.hypot(total.sampling_error(z), luck) + total.unknowable
-    low = max(total.value - below, total.limits[0] - luck)
-    high = min(total.value + above, total.limits[1] + luck)
-    if -margin < low and high < margin:
-        return "same", 0
-    if low > 0 or high < 0:
-        return "better" if low > 0 else "worse", 0
+    risk = 1 - confidence
+    # A false `better` may come from the luck of the questions, of the sample or of both, so the
+    # first gets a part of the risk. A false `same` can only err on one side.
+    luck = critical_value(1 - risk / (4 if total.sampled else 2)) * question_error
+    luck_of_same = critical_value(confidence) * question_error
 
-    more, below, above = shrinkage(total, z)
-    below, above = (_sequential_z(total, more, confidence) / z * side for side in (below, above))
-    lows, highs = total.value - np.hypot(below, luck), total.value + np.hypot(above, luck)
-    decided = (more > 0) & ((lows > 0) | (highs < 0) | ((-margin < lows) & (highs < margin)))
+    def verdicts(below: Floats, above: Floats, slack: Floats) -> tuple[Bools, Bools, Bools]:
+        """Whether B is the same, better and worse, given how far the estimate may be out."""
+
+        def interval(questions: float) -> tuple[Floats, Floats]:
+            low = total.value - np.hypot(below, questions) - slack[0]
+            high = total.value + np.hypot(above, questions) + slack[1]
+            least, most = total.limits
+            return np.maximum(low, least - questions), np.minimum(high, most + questions)
+
+        (low, high), (same_low, same_high) = interval(luck), interval(luck_of_same)
+        return (-margin < same_low) & (same_high < margin), low > 0, high < 0
+
+    z = float(_sequential_z(total, 0, risk))
+    now = verdicts(*np.array(total.sampling_error(z)), np.array(total.unknowable))
+    for verdict, holds in zip(_DECIDED, now, strict=True):
+        if holds:
+            return verdict, 0
+
+    more, below, above = narrowing(total, z)
+    below, above = (_sequential_z(total, more, risk) / z * side for side in (below, above))
+    decided = np.any(verdicts(below, above, np.zeros(2)), axis=0) & (more > 0)
     # With every label, a verdict still needs a difference beyond the luck or inside the margin.
     least, most = total.value - below, total.value + above
     nearest = np.maximum(np.maximum(least, -most), 0)
-    hopeless = (np.maximum(-least, most) <= luck) & (nearest + luck >= margin)
-    futile = hopeless | (below + above <= luck / 2)
-    return "undecided", first_settled(more, decided | futile)
+    hopeless = (np.maximum(-least, most) <= luck) & (nearest + luck_of_same >= margin)
+    return "undecided", first_settled(more, decided | hopeless | (below + above <= luck / 2))
 
 
-def _sequential_z(total: Total, more: Ints, confidence: float) -> Floats:
-    """The normal-mixture boundary (Robbins 1970), now or after `more` labels.
+def _sequential_z(total: Total, more: Ints | int, risk: float) -> Floats:
+    """The normal-mixture boundary (Robbins 1970), after `more` labels.
 
     Time is the information in a sample without replacement, which grows as the rows run out.
     """
-    sample = total.sample
-    drawn = np.count_nonzero(total.involved & sample.known & (sample.represented != 0))
-    labels, left = np.maximum(drawn + more, 1), np.maximum(total.left - more, 1)
+    labels, left = np.maximum(total.sampled + more, 1), np.maximum(total.left - more, 1)
     time = labels * (1 + labels / left) / _MIXTURE_LABELS
-    return np.asarray(np.sqrt((1 + 1 / time) * np.log((1 + time) / (1 - confidence) ** 2)))
+    return np.asarray(np.sqrt((1 + 1 / time) * np.log((1 + time) / risk**2)))
 
 
 def _pairing_notes(pairing: Pairing) -> Iterator[str]:

@@ -24,7 +24,7 @@ class Pairing:
     """Rows on questions that only one of the groups answered."""
 
 
-def mean_of(pool: Pool, members: Bools) -> Floats:
+def _mean_of(pool: Pool, members: Bools) -> Floats:
     weights = pool.weights * members
     return np.asarray(weights / weights.sum())
 
@@ -56,7 +56,7 @@ def pair(pool: Pool, a: str, b: str) -> Pairing:
         first, second = (weights * s / np.maximum(n, 1) for s, n in zip(sides, counts, strict=True))
         coefficients = (second - first) / first.sum()
     else:
-        coefficients = mean_of(pool, sides[1]) - mean_of(pool, sides[0])
+        coefficients = _mean_of(pool, sides[1]) - _mean_of(pool, sides[0])
     net = np.bincount(pool.text_ids, coefficients)[pool.text_ids]
     coefficients[np.abs(net) <= 1e-9 * np.abs(coefficients)] = 0
     kept = shared | (not paired)

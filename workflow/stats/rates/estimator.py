@@ -6,23 +6,21 @@ difference estimator of survey sampling, known for models as prediction-powered 
 2024). Only the labels inside a sum correct it, so one group's rate is not pulled to the others'.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+from scipy.special import ndtri
 
-from ..pool import Bools, Floats
+from ..pool import Bools, Floats, Ints
 from .sample import Sample
+from .score_interval import ScoreInterval, score_interval
 
-_SHIFTS = np.sinh(np.linspace(-3.5, 3.5, 141))
-"""Errors in the predicted log odds that an interval considers. Finest near none."""
-_BINS = np.linspace(-5.5, 5.5, 45)
 _FEW_PAIRS, _MOST_CORRELATION = 10, 0.5
 """A correlation rests on a handful of errors, so it is shrunk towards 0, and capped."""
 _SAME_QUESTION = 0.3
-"""The correlation assumed between the prediction's errors on answers to one question."""
+"""The correlation assumed between the prediction's errors on unlabelled answers to a question."""
+_LIKE_RATE = 4
+"""Texts are counted together where their sampling rates are within this factor."""
 
 
 def critical_value(confidence: float) -> float:
@@ -30,74 +28,53 @@ def critical_value(confidence: float) -> float:
     return float(ndtri((1 + confidence) / 2))
 
 
-@dataclass(frozen=True, eq=False)
-class _Part:
-    """Texts whose coefficients have one sign and that were sampled at a like rate.
+class Total:
+    """The sum over some of the pool's `rows` of a coefficient times the label.
 
-    Its interval is a score interval, like Wilson's: it holds every sum at which the labels would
-    not be surprising, were the prediction shifted to give that sum. So a few labels that all
-    agree with the prediction do not prove it right, and with no label any sum is possible.
+    The other arrays have an entry for each distinct text among those rows.
     """
 
-    sign: int
-    estimate: float
-    sums: Floats
-    """(shifts,). The sum over the texts that have no label, under each shift."""
-    surprise: Floats
-    """(shifts,). The labels' weighted error under each shift, in standard deviations."""
-
-    def reach(self, z: float) -> tuple[float, float]:
-        """How far below and above `estimate` the signed sum may lie."""
-        inside = np.flatnonzero(np.abs(self.surprise) <= z)
-        first, last = inside[[0, -1]] if len(inside) else [np.abs(self.surprise).argmin()] * 2
-        below = max(self.estimate - self._edge(first, -1, z), 0)
-        above = max(self._edge(last, 1, z) - self.estimate, 0)
-        return (below, above) if self.sign > 0 else (above, below)
-
-    def _edge(self, inside: int, step: int, z: float) -> float:
-        ends = [inside, min(max(inside + step, 0), len(self.sums) - 1)]
-        return float(np.interp(z, np.abs(self.surprise[ends]), self.sums[ends]))
-
-
-@dataclass(frozen=True, eq=False)
-class Total:
-    """The sum over the pool's rows of `coefficients` times the label."""
-
-    sample: Sample
-    coefficients: Floats
-
-    @cached_property
-    def by_text(self) -> Floats:
-        return self.sample.total(self.coefficients)
-
-    @cached_property
-    def involved(self) -> Bools:
-        return self.sample.total(self.coefficients != 0) > 0
+    def __init__(self, sample: Sample, rows: Ints, coefficients: Floats) -> None:
+        self.coefficients, self.expected = coefficients, sample.expected[rows]
+        texts, first, copy = np.unique(
+            sample.pool.text_ids[rows], return_index=True, return_inverse=True
+        )
+        self.row_questions = np.unique(sample.pool.question_ids[rows], return_inverse=True)[1]
+        self._questions = self.row_questions[first]
+        self.size = np.bincount(copy, coefficients).astype(float)
+        self.chance, self._labels = sample.chance[texts], sample.labels[texts]
+        self.known, self.open = sample.known[texts], sample.open[texts]
+        self.undecided, self.coverage = sample.undecided[texts], sample.coverage[texts]
+        self._represented = sample.represented[texts]
+        self._sampled = self.known & (self._represented != 0)
+        self._errors = self.size * self._represented * np.nan_to_num(self._labels - self.chance)
+        self._certain = float(coefficients @ (self.expected * self.known[copy]))
 
     @property
     def labels(self) -> int:
-        return int(np.count_nonzero(self.involved & self.sample.known))
+        return int(self.known.sum())
+
+    @property
+    def sampled(self) -> int:
+        """The labels that also stand for other texts."""
+        return int(self._sampled.sum())
 
     @property
     def left(self) -> int:
         """The texts that a label may still come for."""
-        return int(np.count_nonzero(self.involved & self.sample.open))
+        return int(self.open.sum())
 
     @cached_property
     def value(self) -> float:
         """Kept within what the labels leave possible."""
-        sample = self.sample
-        errors = np.nan_to_num(sample.labels - sample.chance)
-        value = self.coefficients @ sample.expected + (self.by_text * sample.represented) @ errors
-        return float(np.clip(value, *self.limits))
+        return float(np.clip(self.coefficients @ self.expected + self._errors.sum(), *self.limits))
 
     @cached_property
     def limits(self) -> tuple[float, float]:
         """The sum if every missing label went one way, and the other."""
-        sample = self.sample
-        certain = float(self.coefficients @ (sample.expected * sample.known[sample.pool.text_ids]))
-        unknown = self.by_text[~sample.known]
-        return certain + float(unknown.clip(max=0).sum()), certain + float(unknown.clip(0).sum())
+        unknown = self.size[~self.known]
+        down, up = float(unknown[unknown < 0].sum()), float(unknown[unknown > 0].sum())
+        return self._certain + down, self._certain + up
 
     def sampling_error(self, z: float) -> tuple[float, float]:
         """How far below and above `value` the sum may lie, for want of labels.
@@ -106,24 +83,11 @@ class Total:
         (Newcombe 1998).
         """
         squares = np.zeros((2, 2))
-        for part in self._parts:
-            squares[int(part.sign > 0)] += np.square(part.reach(z))
+        for sign, part in self._parts:
+            squares[int(sign > 0)] += np.square(part.reach(z)[::sign])
         shared = 2 * self._correlation * np.sqrt(squares.prod(axis=0))
         below, above = np.sqrt(squares.sum(axis=0) - shared)
         return float(below), float(above)
-
-    @cached_property
-    def _correlation(self) -> float:
-        """Between the errors of the two sides, from questions that have a label on both."""
-        sample = self.sample
-        drawn = sample.known & (sample.represented != 0)
-        errors = (np.abs(self.by_text) * sample.represented * (sample.labels - sample.chance))[drawn]
-        questions = sample.pool.question_ids[sample.rows[drawn]]
-        a, b = (np.bincount(questions, errors * (s * self.by_text[drawn] > 0)) for s in (-1, 1))
-        if not (pairs := np.count_nonzero(a * b)):
-            return 0.0
-        found = a @ b / np.sqrt((a @ a) * (b @ b))
-        return float(min(found * pairs / (pairs + _FEW_PAIRS), _MOST_CORRELATION))
 
     @cached_property
     def unknowable(self) -> tuple[float, float]:
@@ -131,65 +95,55 @@ class Total:
 
         Those are the texts that no batch could reach, and all that the skipped ones stand for.
         """
-        sample = self.sample
-        unreached = ~sample.known & ~sample.undecided & (sample.coverage == 0)
-        mass = self.by_text * (unreached + sample.undecided * (1 + sample.represented))
-        wrong, right = -mass * sample.chance, mass * (1 - sample.chance)
+        unreached = ~self.known & ~self.undecided & (self.coverage == 0)
+        mass = self.size * (unreached + self.undecided * (1 + self._represented))
+        wrong, right = -mass * self.chance, mass * (1 - self.chance)
         return -float(np.minimum(wrong, right).sum()), float(np.maximum(wrong, right).sum())
 
-    def file_interval(self, z: float) -> tuple[float, float]:
-        """The interval for these very rows."""
-        below, above = np.add(self.sampling_error(z), self.unknowable)
-        low, high = np.clip([self.value - below, self.value + above], *self.limits)
-        return float(low), float(high)
+    def interval(self, z: float, luck: tuple[float, float] = (0, 0)) -> tuple[float, float]:
+        """For these very rows, or for others that may differ by `luck`, downwards and upwards."""
+        below, above = np.hypot(self.sampling_error(z), luck) + self.unknowable
+        least, most = self.limits
+        return max(self.value - below, least - luck[0]), min(self.value + above, most + luck[1])
 
-    def question_variance(self, centres: Floats | float) -> float:
+    def question_variance(self, centre: float) -> float:
         """The variance of the sum over files of other questions, each with all its answers.
 
-        This is the cluster-robust variance (Liang and Zeger 1986), with the labels that are
-        missing integrated out. `centres` is the mean label of each row's group.
+        This is the cluster-robust variance (Liang and Zeger 1986) about a mean label of `centre`,
+        with the missing labels integrated out.
         """
-        sample = self.sample
-        questions = sample.pool.question_ids
-        means = np.bincount(questions, self.coefficients * (sample.expected - centres))
-        spread = self.by_text * ~sample.known * np.sqrt(sample.chance * (1 - sample.chance))
-        apart = np.bincount(questions[sample.rows], spread**2)
-        together = np.maximum(np.bincount(questions[sample.rows], spread) ** 2 - apart, 0)
+        means = np.bincount(self.row_questions, self.coefficients * (self.expected - centre))
+        spread = self.size * ~self.known * np.sqrt(self.chance * (1 - self.chance))
+        apart = np.bincount(self._questions, spread**2)
+        together = np.maximum(np.bincount(self._questions, spread) ** 2 - apart, 0)
         return float(means @ means + apart.sum() + _SAME_QUESTION * together.sum())
 
     @cached_property
-    def _parts(self) -> list[_Part]:
-        return [self._part(texts, sign) for texts, sign in self._partition()]
+    def _correlation(self) -> float:
+        """Between the errors of the two sides, from questions that have a label on both."""
+        a, b = (np.bincount(self._questions, self._errors * (s * self.size > 0)) for s in (-1, 1))
+        if not (pairs := np.count_nonzero(a * b)):
+            return 0.0
+        found = -a @ b / np.sqrt(a @ a) / np.sqrt(b @ b)
+        return float(min(found * pairs / (pairs + _FEW_PAIRS), _MOST_CORRELATION))
 
-    def _partition(self) -> Iterator[tuple[Bools, int]]:
-        coverage = self.sample.coverage
+    @cached_property
+    def _parts(self) -> list[tuple[int, ScoreInterval]]:
+        """Each side is split by sampling rate, so that labels in one stratum cannot vouch for
+        another that has hardly any."""
+        parts = []
         for sign in (1, -1):
-            reached = (sign * self.by_text > 0) & (coverage > 0)
+            reached = (sign * self.size > 0) & (self.coverage > 0)
             while reached.any():
-                texts = reached & (coverage >= coverage[reached].max() / 4)
-                yield texts, sign
+                texts = reached & (self.coverage >= self.coverage[reached].max() / _LIKE_RATE)
+                parts.append((sign, self._score_interval(texts)))
                 reached &= ~texts
+        return parts
 
-    def _part(self, texts: Bools, sign: int) -> _Part:
-        sample = self.sample
-        size, chance = np.abs(self.by_text), sample.chance
-        unknown = texts & ~sample.known & ~sample.undecided
-        drawn = texts & sample.known & (sample.represented != 0)
-        weights, labels = (size * sample.represented)[drawn], sample.labels[drawn]
-        estimate = float(size[unknown] @ chance[unknown] + weights @ (labels - chance[drawn]))
-
-        place = np.digitize(logit(chance[unknown]), _BINS)
-        mass, squares, matches = (
-            np.bincount(place, values)[np.unique(place)]
-            for values in (size[unknown], size[unknown] ** 2, (size * chance)[unknown])
+    def _score_interval(self, texts: Bools) -> ScoreInterval:
+        size, rest, drawn = np.abs(self.size), texts & ~self.known, texts & self._sampled
+        rest &= ~self.undecided
+        weights = size[drawn] * self._represented[drawn]
+        return score_interval(
+            size[rest], self.chance[rest], weights, self.chance[drawn], self._labels[drawn]
         )
-        rest = expit(logit(matches / mass) + _SHIFTS[:, None])
-        shifted = expit(logit(chance[drawn]) + _SHIFTS[:, None])
-        errors = (labels - shifted) @ weights
-        variances = (shifted * (1 - shifted)) @ weights**2 + (rest * (1 - rest)) @ squares
-        # A prediction that is too sure errs more than its own chances allow.
-        best = np.abs(errors).argmin() if len(weights) else 0
-        assumed = (shifted[best] * (1 - shifted[best])) @ weights**2
-        observed = (labels - shifted[best]) ** 2 @ weights**2
-        variances *= max(observed / (assumed + 1e-300), 1)
-        return _Part(sign, estimate, rest @ mass, errors / np.sqrt(variances + 1e-300))

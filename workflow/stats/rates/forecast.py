@@ -9,19 +9,19 @@ _FEW = 10
 """With fewer labels than this, their own error says little about the next ones'."""
 
 
-def shrinkage(total: Total, z: float) -> tuple[Ints, Floats, Floats]:
+def narrowing(total: Total, z: float) -> tuple[Ints, Floats, Floats]:
     """Numbers of further labels, from none to all that are left, and after each how far the sum
     could lie below and above its estimate. Skipped texts are left aside: no new label helps them.
     """
-    sample, left = total.sample, total.left
+    left = total.left
     more = np.unique(np.minimum(np.round(np.geomspace(1, left + 1, 60) / 5) * 5, left))
     more = np.union1d([0, left], more).astype(np.int64)
     if not left:
         return more, np.zeros(1), np.zeros(1)
-    size, chance = np.abs(total.by_text) * sample.open, sample.chance
-    unreached = sample.coverage == 0
+    size, chance = np.abs(total.size) * total.open, total.chance
+    unreached = total.coverage == 0
     now = np.array(total.sampling_error(z)) + size[unreached].sum() / 2
-    drawn = np.count_nonzero(total.involved & sample.known & (sample.represented != 0))
+    drawn = total.sampled
     if drawn >= _FEW:
         later = np.outer(now, np.sqrt(drawn / (drawn + more) * (1 - more / left)))
     else:

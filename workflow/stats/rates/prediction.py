@@ -10,7 +10,8 @@ from scipy.special import expit
 from ..pool import Floats, Ints, Pool
 
 _MAX_LABELS = 3000
-_MAX_GROUPS = 40
+MAIN_GROUPS = 40
+"""So many of the largest groups get a term of their own."""
 
 
 def predict(pool: Pool, rows: Ints, labels: Floats) -> Floats:
@@ -36,12 +37,11 @@ def _design_matrix(pool: Pool, rows: Ints) -> tuple[Floats, Floats]:
     """The prior log odds, and columns whose weights are standard normal a priori."""
     given = [i for i, model in enumerate(pool.models) if not model.fitted]
     scores = _standardised(pool.scores[rows][:, given])
-    features = pool.features.take(pool.text_ids[rows], axis=0, mode="clip").astype(float)
-    features = _standardised(np.where(pool.read[rows, None], features, np.nan))
+    features = _standardised(pool.features[pool.text_ids[rows]].astype(float))
     consensus = _standardised(np.column_stack([_mean(scores), _mean(features)]))
     inputs = [_standardised(column[rows, None]) for column in pool.blend_inputs.values()]
     sizes = np.bincount(pool.groups[pool.groups >= 0])
-    groups = pool.groups[rows, None] == np.argsort(-sizes, kind="stable")[:_MAX_GROUPS]
+    groups = pool.groups[rows, None] == np.argsort(-sizes, kind="stable")[:MAIN_GROUPS]
     terms = [
         (np.ones((len(rows), 1)), 2.0),
         (consensus, 0.8),

@@ -1,13 +1,14 @@
 """The share of right answers, overall and in each group."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from ..pool import Bools, Floats, Pool
-from .contrasts import mean_of
+from ..pool import Floats, Ints, Pool
 from .estimator import Total, critical_value
-from .forecast import first_settled, shrinkage
+from .forecast import first_settled, narrowing
+from .prediction import MAIN_GROUPS
 from .result import Rate, Rates
 from .sample import Sample
 
@@ -15,54 +16,55 @@ PRECISION = 0.05
 """Rates are settled once the labels pin each to within this, either way."""
 
 
-def estimate_rates(sample: Sample, confidence: float, passes: Floats | None = None) -> Rates:
-    """`passes` is a grader's verdict on each row, as 1, 0 or NaN."""
+def estimate_rates(
+    sample: Sample, confidence: float, passes: Floats | None = None, *, main_only: bool = False
+) -> Rates:
+    """`passes` is a grader's verdict on each row, as 1, 0 or NaN. `main_only` leaves out all but
+    the largest groups, which alone decide whether the rates are settled."""
     pool, z = sample.pool, critical_value(confidence)
-    parts: dict[str | None, Bools] = {None: np.ones(len(pool), dtype=bool)}
-    for group, name in enumerate(pool.group_names):
-        if pool.weights[members := pool.groups == group].sum():
-            parts[name] = members
-    found = {name: _rate(sample, members, z, passes) for name, members in parts.items()}
-    overall, overall_needs = found.pop(None)
-    groups = {str(name): rate for name, (rate, _) in found.items()}
-    needed = max(overall_needs, sum(needs for _, needs in found.values()))
-    needed = min(needed, int(sample.open.sum()))
+
+    def mean_of(rows: Ints) -> tuple[Total, Rate]:
+        total = Total(sample, rows, pool.weights[rows] / pool.weights[rows].sum())
+        luck = _luck(total, z)
+        figures = [total.value, *total.interval(z, luck), *total.interval(z)]
+        value, low, high, file_low, file_high = np.clip(figures, 0, 1).tolist()
+        size, alone = round(float(pool.weights[rows].sum())), graded(pool, rows, passes)
+        return total, Rate(value, low, high, file_low, file_high, size, total.labels, alone)
+
+    sizes = np.bincount(pool.groups + 1, minlength=1)
+    members = np.split(np.argsort(pool.groups, kind="stable"), np.cumsum(sizes)[:-1])[1:]
+    main = np.argsort(-np.bincount(pool.groups + 1, pool.weights)[1:], kind="stable")[:MAIN_GROUPS]
+    whole, overall = mean_of(np.arange(len(pool)))
+    groups, needs, left = {}, 0, 0
+    for group, rows in enumerate(members):
+        if len(rows) and (group in main or not main_only):
+            total, groups[pool.group_names[group]] = mean_of(rows)
+            if group in main:
+                needs, left = needs + _labels_needed(total, z), left + total.left
+    # A label that serves several groups counts for each.
+    needed = max(_labels_needed(whole, z), math.ceil(needs * min(whole.left / max(left, 1), 1)))
     sentence = _sentence(overall, confidence, needed)
-    notes = tuple(caveats(Total(sample, mean_of(pool, parts[None]))))
-    return Rates(overall, groups, confidence, not needed, needed, sentence, notes)
+    return Rates(overall, groups, confidence, not needed, needed, sentence, (*caveats(whole),))
 
 
-def _rate(sample: Sample, members: Bools, z: float, passes: Floats | None) -> tuple[Rate, int]:
-    """The rate, and how many more labels it needs."""
-    pool = sample.pool
-    total = Total(sample, mean_of(pool, members))
-    value = min(max(total.value, 0), 1)
-    file_low, file_high = np.clip(total.file_interval(z), 0, 1).tolist()
-    luck = np.abs(np.subtract(_wilson(value, _effective_questions(total, value), z), value))
-    below, above = np.hypot(total.sampling_error(z), luck) + total.unknowable
-    # The two sources of error cannot reach further than one after the other.
-    below, above = min(below, value - file_low + luck[0]), min(above, file_high - value + luck[1])
-    rate = Rate(
-        value=value,
-        low=float(max(value - below, 0)),
-        high=float(min(value + above, 1)),
-        file_low=file_low,
-        file_high=file_high,
-        rows=round(float(pool.weights[members].sum())),
-        labels=total.labels,
-        grader=graded(pool, members, passes),
-    )
-    more, below, above = shrinkage(total, z)
-    return rate, first_settled(more, (below + above) / 2 <= max(PRECISION, luck.mean() / 2))
+def _labels_needed(total: Total, z: float) -> int:
+    more, below, above = narrowing(total, z)
+    return first_settled(more, below + above <= max(2 * PRECISION, sum(_luck(total, z)) / 2))
 
 
-def _effective_questions(total: Total, value: float) -> float:
-    """How many independent rows would vary as little (Korn and Graubard 1998)."""
-    coefficients, questions = total.coefficients, total.sample.pool.question_ids
-    least = 1 / (np.bincount(questions, coefficients) ** 2).sum()
-    variance = total.question_variance(coefficients @ total.sample.expected)
-    size = value * (1 - value) / variance if variance > 1e-12 else least
-    return float(np.clip(size, least, 1 / (coefficients**2).sum()))
+def _luck(total: Total, z: float) -> tuple[float, float]:
+    """How far below and above the file's rate that of its source may lie.
+
+    Wilson's interval, on as many independent rows as would vary as little (Korn and Graubard
+    1998): no fewer than the questions, and no more than the rows.
+    """
+    coefficients, value = total.coefficients, min(max(total.value, 0), 1)
+    questions = 1 / (np.bincount(total.row_questions, coefficients) ** 2).sum()
+    predicted = float(coefficients @ total.expected)
+    variance = total.question_variance(predicted)
+    size = predicted * (1 - predicted) / variance if variance > 1e-15 else questions
+    low, high = _wilson(value, np.clip(size, questions, 1 / (coefficients**2).sum()), z)
+    return max(value - low, 0), max(high - value, 0)
 
 
 def _wilson(share: float, size: float, z: float) -> tuple[float, float]:
@@ -71,23 +73,22 @@ def _wilson(share: float, size: float, z: float) -> tuple[float, float]:
     return (centre - half) / (1 + z**2 / size), (centre + half) / (1 + z**2 / size)
 
 
-def graded(pool: Pool, members: Bools, passes: Floats | None) -> float | None:
+def graded(pool: Pool, rows: Ints, passes: Floats | None) -> float | None:
     """The share of the rows that the grader passes, among those that it scored."""
-    if passes is None or not pool.weights[scored := members & ~np.isnan(passes)].sum():
+    if passes is None or not len(scored := rows[~np.isnan(passes[rows])]):
         return None
     return float(np.average(passes[scored], weights=pool.weights[scored]))
 
 
 def caveats(total: Total) -> Iterator[str]:
     """Why an interval is wider than its number of labels suggests."""
-    sample = total.sample
-    if skipped := np.count_nonzero(total.involved & sample.undecided):
+    if skipped := np.count_nonzero(total.undecided):
         yield (
             f"Skipped, unsure or tied: {skipped:,} of the drawn answers. The interval allows for "
             "them, and answers like them, being all right or all wrong. Label them to narrow it."
         )
-    unreached = np.count_nonzero(total.involved & sample.open & (sample.coverage == 0))
-    if unreached and sample.known.any():
+    unreached = np.count_nonzero(total.open & (total.coverage == 0))
+    if unreached and total.labels:
         yield (
             f"No labelled batch could have drawn {unreached:,} of the answers, so the interval "
             "allows for them being all right or all wrong. Label a new batch to narrow it."

@@ -63,7 +63,10 @@ class Sample:
 
     @cached_property
     def chance(self) -> Floats:
-        return predict(self.pool, self.rows, self.labels)
+        """The predicted chance of a match. A half for texts of a huge file that were not read."""
+        chance, read = np.full(len(self.rows), 0.5), self.pool.read[self.rows]
+        chance[read] = predict(self.pool, self.rows[read], self.labels[read])
+        return chance
 
     @cached_property
     def expected(self) -> Floats:
@@ -108,9 +111,12 @@ class Sample:
             if not len(texts):
                 continue
             answered = pool.labels[batch.rows[first]] != UNLABELLED
-            # Rows are asked in a random order, so those answered so far are a sample of the batch.
-            share = answered.mean()
-            probabilities = share * self._probabilities(batch)[first]
+            asked = np.ones(len(texts), dtype=bool)
+            if batch.asked is not None:
+                asked = ~answered | np.isin(texts, pool.text_ids[batch.rows[batch.asked]])
+            # Rows are asked in a random order, so those answered so far are a sample of them.
+            share = answered[asked].mean() if asked.any() else 1
+            probabilities = np.where(asked, share, 1) * self._probabilities(batch)[first]
             reach = (self.rows < batch.horizon) & ~seen
             fractions = self._planned_fractions(batch, len(texts) / max(reach.sum(), 1))
             fractions = share * fractions * (self.rows < batch.horizon)

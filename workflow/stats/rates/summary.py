@@ -10,7 +10,7 @@ from .sample import Sample
 
 def summarise_systems(pool: Pool, objective: Objective) -> SystemsSummary:
     sample = Sample(pool)
-    rates = estimate_rates(sample, objective.confidence)
+    rates = estimate_rates(sample, objective.confidence, main_only=True)
     comparison = objective.compared and compare_systems(
         sample, *objective.compared, objective.confidence
     )
