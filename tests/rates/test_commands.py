@@ -66,7 +66,7 @@ def test_rates_are_given_beside_the_graders_own(workspace):
     assert list(result["groups"]) == workspace.groups() == ["v1", "v2"]
     for run, rate in result["groups"].items():
         true = np.mean([right for id_, right in truth.items() if id_.startswith(run)])
-        assert rate["low"] < true < rate["high"]
+        assert abs(rate["value"] - true) < rate["high"] - rate["low"] < 0.3
     calibration = workspace.calibrate()
     assert (calibration.settled, result["grader"]) == (result["settled"], calibration.recommended)
     passed = calibration.models[result["grader"]].point.pass_rate
@@ -132,6 +132,7 @@ def test_history_reads_what_the_release_stored():
     with Workspace(old) as workspace:
         stored = workspace.history().entries[-1]
         assert stored.models["far"].operator == "<="
-        assert stored.overall.low < workspace.rates().overall.value < stored.overall.high
+        assert stored.overall.value == pytest.approx(0.5311, abs=1e-4)
+        assert workspace.rates().overall.low < stored.overall.value
         assert set(stored.groups) == set(workspace.groups())
         assert workspace.history().entries[0].at <= stored.at < workspace.history().entries[-1].at

@@ -19,7 +19,7 @@ _TEXT_WIDTH = 60
 def rates(context: typer.Context, as_json: Json = False) -> None:
     """Show the true share of right answers, overall and for each run or group."""
     with open_workspace(context) as workspace:
-        result = workspace.rates()
+        result, aimed = workspace.rates(), workspace.objective.question == "rates"
     if as_json:
         say_json(result.to_dict())
         return
@@ -34,6 +34,8 @@ def rates(context: typer.Context, as_json: Json = False) -> None:
     say()
     say("The interval is for further questions like these. The range beside it is for these rows.")
     tell(*result.notes, result.sentence)
+    if not result.settled and not aimed:
+        say("To spend labels on this question: cutline objective rates")
 
 
 def compare(
