@@ -14,15 +14,24 @@ _OPENAI = "openai==3.77.0"
 _MACHINE = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
 _LIBSQL = f"linux-{_MACHINE}-gnu" if sys.platform == "linux" else f"{sys.platform}-{_MACHINE}"
 
+
+def _promptfoo() -> str:
+    """The current release, or on an older Node.js the last one that runs there."""
+    node = shutil.which("node")
+    version = subprocess.check_output([node, "--version"], text=True) if node else "v0.0"
+    current = tuple(map(int, version[1:].split(".")[:2])) >= (22, 22)
+    return "promptfoo@0.126.0" if current else "promptfoo@0.121.20"
+
+
 PACKAGES = {
-    # The last release for Node.js 20. Of its optional packages, it needs only its database.
-    "promptfoo": ("promptfoo@0.121.20", "libsql@0.5.29", f"@libsql/{_LIBSQL}@0.5.29"),
+    # Of its optional packages, promptfoo needs only its database.
+    "promptfoo": (_promptfoo(), "libsql@0.5.29", f"@libsql/{_LIBSQL}@0.5.29"),
     "llamaindex": ("llama-index-core==0.14.26", _OPENAI),
     # Ragas imports a module that later releases of langchain-community lack.
     "ragas": ("ragas==0.4.3", "langchain-community==0.4.1", _OPENAI),
     "langchain": ("langchain-classic==1.1.0", "langchain-openai==1.8.11", "numpy==2.4.6", _OPENAI),
     "autoevals": ("autoevals==0.4.1", _OPENAI),
-    "deepeval": ("deepeval==4.3.7", _OPENAI),
+    "deepeval": ("deepeval==4.3.1", _OPENAI),
     "inspect": ("inspect-ai==0.3.299", _OPENAI),
 }
 

@@ -1,7 +1,9 @@
+import json
 from pathlib import Path
 
 import pytest
 
+from cutline import load_thresholds
 from support.data import write_jsonl
 from support.embeddings_server import EmbeddingsServer
 from support.rows import load, made_up
@@ -33,6 +35,22 @@ def distant(workspace):
     return workspace
 
 
+_EXPORTS = {}
+
+
+@pytest.fixture
+def exported(request):
+    """Writes thresholds.json from the named workspace fixture, which is calibrated only once."""
+
+    def write(fixture, **options):
+        if (key := repr((fixture, options))) not in _EXPORTS:
+            _EXPORTS[key] = request.getfixturevalue(fixture).export(**options).text
+        Path("thresholds.json").write_text(_EXPORTS[key])
+        return load_thresholds("thresholds.json")
+
+    return write
+
+
 @pytest.fixture
 def server(monkeypatch):
     with EmbeddingsServer() as running:
@@ -41,9 +59,8 @@ def server(monkeypatch):
 
 
 @pytest.fixture
-def embedded(workspace, server):
-    """texts.jsonl, scored by `served` (with a prefix, shortened) and by token F1."""
-    rows = [
+def texts():
+    return [
         {
             "id": f"r{i}",
             "reference": [f"city {i}", f"town\n{i}"],
@@ -52,8 +69,21 @@ def embedded(workspace, server):
         }
         for i in range(60)
     ]
-    workspace.import_file(write_jsonl(Path("texts.jsonl"), rows), label="human")
+
+
+@pytest.fixture
+def embedded(workspace, server, texts):
+    """The `texts`, scored by `served` (with a prefix, shortened) and by token F1."""
+    workspace.import_file(write_jsonl(Path("texts.jsonl"), texts), label="human")
     workspace.score("openai:tiny", name="served", prefix="query: ", dimensions=16, yes=True)
     workspace.score("lexical:token-f1")
-    workspace.export("thresholds.json")
     return workspace
+
+
+@pytest.fixture
+def computed(exported, server):
+    """thresholds.json with those two models, of which token F1 decides."""
+    exported("embedded", model=["served", "lexical:token-f1"])
+    document = json.loads(Path("thresholds.json").read_text()) | {"recommended": "lexical:token-f1"}
+    Path("thresholds.json").write_text(json.dumps(document))
+    return load_thresholds("thresholds.json")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cutline.workflow.runtime.drift import Sample, baseline, compare, question_code
+from cutline.workflow.runtime.drift import Sample, baseline, compare, fisher_p_value, question_code
 
 SOURCES = {
     "smooth": lambda normal: normal,
@@ -31,6 +31,7 @@ def alarms(before, after, runs=200, shift=0.0, **source):
     return np.mean([alarm() for _ in range(runs)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", SOURCES)
 @pytest.mark.parametrize(("before", "after", "answers"), [(80, 5000, 1), (300, 2000, 8)])
 def test_false_alarms_stay_under_5_percent(source, before, after, answers):
@@ -62,3 +63,27 @@ def test_a_few_recurring_references_do_not_blunt_the_check():
 
 def test_many_answers_to_a_few_questions_raise_few_false_alarms():
     assert alarms(100, 2000, answers=25) <= 0.05
+
+
+def test_fishers_test_agrees_with_scipys():
+    from scipy.stats import fisher_exact
+
+    rng = np.random.default_rng(0)
+    for rows, other_rows in rng.integers(1, 300, size=(40, 2)).tolist():
+        hits, other_hits = (int(rng.binomial(size, 0.2)) for size in (rows, other_rows))
+        expected = fisher_exact([[hits, rows - hits], [other_hits, other_rows - other_hits]]).pvalue
+        assert fisher_p_value(hits, rows, other_hits, other_rows) == pytest.approx(expected)
+
+
+def test_fewer_right_answers_explain_a_drift_and_another_scale_does_not():
+    rng = np.random.default_rng(0)
+
+    def answers(match_rate, shift=0.0):
+        right = rng.random(2000) < match_rate
+        scores = rng.normal(size=2000) + 4 * right + shift
+        return Sample(scores, scores >= 2, np.arange(2000)), right.astype(float)
+
+    sample, right = answers(0.8)
+    known = baseline(sample, np.ones(2000), right)
+    worse, shifted = compare(known, answers(0.4)[0]), compare(known, answers(0.8, shift=-1)[0])
+    assert (worse.drifted, worse.unexplained, shifted.unexplained) == (True, False, True)

@@ -3,13 +3,14 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 
-from cutline import load_thresholds
+from cutline import InputError, load_thresholds
 from cutline.workflow.export.exporting import FORMATS
 from support.cli import cutline
-from support.rows import load, made_up
+from support.rows import load, made_up, scored
 
 
 def test_the_file_holds_the_calibrated_threshold_with_its_figures_and_provenance(labelled):
@@ -18,18 +19,25 @@ def test_the_file_holds_the_calibrated_threshold_with_its_figures_and_provenance
     entry = document["models"]["good"]
     for key in ("threshold", "operator", "verdict", "precision", "recall", "f1", "false_pass_rate"):
         assert entry[key] == calibrated[key]
+    for key in ("accuracy", "kappa", "macro_f1"):
+        assert entry[key] == calibrated[key] is not None
     assert entry["identity"] == {"kind": "imported"}
     assert (document["version"], document["recommended"]) == (1, "good")
-    assert {"objective": "f1", "rows": 300, "labels": 300}.items() <= document["provenance"].items()
+    assert [document["provenance"][key] for key in ("objective", "rows", "labels")] == [
+        "macro-f1",
+        300,
+        300,
+    ]
 
 
 def test_every_format_states_the_false_pass_rate_and_names_what_it_leaves_out(labelled):
+    help = cutline("export", "--help").out
     for format in FORMATS:
-        done = cutline("export", "--format", format)
-        assert done.status == 0, done.err
-        assert "false_pass_rate" in done.out
-        assert "Left out noise" in done.err
-        assert format in cutline("export", "--help").out
+        exported = labelled.export(format=format)
+        assert "false_pass_rate" in exported.text
+        assert "noise" in exported.left_out
+        assert format in help
+    assert "Left out noise" in cutline("export").err
 
 
 def test_a_model_without_signal_has_no_threshold_in_the_file(labelled):
@@ -110,7 +118,9 @@ def test_model_narrows_the_export(labelled):
 
 def test_the_name_of_the_file_picks_a_data_format(labelled):
     for name in ("t.json", "t.yml", "t.csv", ".env", "t.sql", "t.txt"):
-        assert cutline("export", "-o", name).status == 0
+        labelled.export(name)
+    assert cutline("export", "-o", ".env.local").status == 0
+    assert Path(".env.local").read_text() == Path(".env").read_text()
     assert Path("t.csv").read_text().startswith("model,group,")
     assert "CUTLINE_GOOD_THRESHOLD=" in Path(".env").read_text()
     assert "CREATE VIEW" in Path("t.sql").read_text()
@@ -120,10 +130,10 @@ def test_the_name_of_the_file_picks_a_data_format(labelled):
 
 
 def test_a_reader_of_the_old_file_never_sees_the_new_one_half_written(labelled):
-    Path("t.json").write_text("old")
+    old = labelled.export("t.json", format="csv").text
     with Path("t.json").open() as reader:
         labelled.export("t.json")
-        assert reader.read() == "old"
+        assert reader.read() == old
     assert "good" in load_thresholds("t.json")
     assert not list(Path().glob("*.tmp"))
 
@@ -142,6 +152,7 @@ def test_nothing_overwrites_the_workspace(labelled, command):
     [
         (("--format", "xml"), "no format 'xml'"),
         (("-o", "absent/t.json"), "Cannot write absent/t.json"),
+        (("-o", "grader.py"), "Say with --format which tool"),
         (("--by-group",), "no groups"),
     ],
 )
@@ -155,5 +166,85 @@ def test_no_key_or_address_is_exported(embedded, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-very-secret")
     for format in FORMATS:
         text = embedded.export(format=format).text
+        assert "encoding_format" not in text, "Voyage rejects the value float"
         assert "very-secret" not in text
         assert "127.0.0.1" not in text
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"path": 3},
+        {"path": ""},
+        {"format": ["json"]},
+        {"model": 3},
+        {"model": [None]},
+        {"model": {}, "format": 1},
+    ],
+)
+def test_a_wrong_call_is_an_input_error(labelled, call):
+    with pytest.raises(InputError):
+        labelled.export(**call)
+
+
+def test_an_export_replaces_only_an_earlier_one(labelled):
+    for format in [name for name in FORMATS if name != "env"] * 2:
+        labelled.export("out", format=format, model="good")
+    before = Path("rows.jsonl").read_bytes()
+    for format in ("json", "env", "promptfoo"):
+        with pytest.raises(InputError, match="would destroy it"):
+            labelled.export("rows.jsonl", format=format)
+    assert Path("rows.jsonl").read_bytes() == before
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_an_env_file_keeps_its_other_settings(labelled, ending):
+    mine = [
+        "# Mine \xe9",
+        'export KEY="two',
+        'lines"',
+        "",
+        "CUTLINE_HOME=/x",
+        "CUTLINE_MY_THRESHOLD=1",
+    ]
+    file = Path(".env")
+    file.write_bytes(ending.join([*mine, "CUTLINE_GOOD_THRESHOLD=0.8", "LAST=1"]).encode("latin-1"))
+    file.chmod(0o600)
+    labelled.pin("noise", 0.5)
+    assert "KEY" not in labelled.export(file).text
+    file.write_bytes(file.read_bytes() + f"AFTER=2{ending}".encode())
+    for _ in range(2):
+        ours = labelled.export(file, model="good").text.splitlines()
+        lines = [*mine, "LAST=1", "", *ours, "AFTER=2", ""]
+        assert file.read_bytes() == ending.join(lines).encode("latin-1")
+    assert file.stat().st_mode & 0o777 == 0o600
+    with pytest.raises(InputError, match="would destroy it"):
+        labelled.export(file, format="json")
+
+
+def test_every_export_of_a_weak_model_leads_with_that_word(workspace):
+    rng = np.random.default_rng(1)
+    labels = rng.random(800) < 0.5
+    load(workspace, scored(rng.normal(size=800) + 0.8 * labels, labels), label="human")
+    advice = workspace.calibrate().models["good"].advice
+    assert advice
+    for format in FORMATS:
+        exported = workspace.export(f"weak-{format}", format=format, model="good")
+        assert exported.summary()[0].startswith("Weak: good")
+        opening = exported.text[:300] if format == "csv" else exported.text[:80]
+        assert "weak" in opening.lower()
+        assert advice[:20] in exported.text
+        workspace.export(f"weak-{format}", format=format, model="good")
+    assert Path("weak-env").read_text().count("# Weak") == 1
+    assert load_thresholds("weak-json").recommended.weak
+
+
+def test_every_group_is_exported_or_named_with_the_reason(workspace):
+    rows = [{**row, "system": f"g{i % 60}"} for i, row in enumerate(made_up(600))]
+    rows = [{**row, "good": None} if row["system"] == "g7" else row for row in rows]
+    load(workspace, rows, label="human", scores={"good": "good"})
+    exported = workspace.export(by_group=True, model="good")
+    entry = json.loads(exported.text)["models"]["good"]
+    assert {*entry["groups"], *entry["groups_left_out"]} == {row["system"] for row in rows}
+    assert "g7" in entry["groups_left_out"]
+    assert any("too few rows have a score: g7" in note for note in exported.notes)

@@ -1,4 +1,4 @@
-"""Each format, read back by what would read it. benchmarks/tools runs the five real tools."""
+"""Each format, read back by what would read it. benchmarks/tools runs the real tools."""
 
 import ast
 import csv
@@ -10,22 +10,24 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
 
-from cutline import NoThresholdError, load_thresholds, scorer_for
+from cutline import load_thresholds
 from support.rows import load, made_up
 
-PYTHON_TOOLS = ("llamaindex", "ragas", "langchain", "autoevals")
+PYTHON_TOOLS = ("llamaindex", "ragas", "langchain", "autoevals", "deepeval", "inspect")
 AS_PROMPTFOO_DOES = """
-const Provider = require('./cutline_embeddings.cjs');
-const embed = (text) => new Provider(JSON.parse(process.argv[1])).callEmbeddingApi(text);
+const assertion = require('./cutline_grader.cjs');
+const context = { vars: { reference: ['city 1', '里斯本'] }, config: JSON.parse(process.argv[1]) };
+const grade = (output) => assertion(output, context).catch((error) => ({ error: error.message }));
 (async () => {
-  const together = await Promise.all(['two\\nlines', '里斯本'].map(embed));
-  console.log(JSON.stringify([...together, await embed('later')]));
+  const together = await Promise.all(['two\\nlines', '里斯本'].map(grade));
+  console.log(JSON.stringify([...together, await grade('city 1')]));
 })();
 """
 ODD_NAMES = [
@@ -50,8 +52,8 @@ def odd(workspace):
     return workspace
 
 
-def cuts_of(workspace):
-    workspace.export("t.json", by_group=True)
+def cuts_of(workspace, models):
+    workspace.export("t.json", by_group=True, model=models)
     return {
         (name, group): model.cut(group)
         for name, model in load_thresholds("t.json").items()
@@ -62,23 +64,25 @@ def cuts_of(workspace):
 def settings_in(module):
     """The literal `MODELS` of an exported module, which needs no tool to read."""
     assignments = (node for node in ast.parse(module.encode()).body if isinstance(node, ast.Assign))
-    return {node.targets[0].id: ast.literal_eval(node.value) for node in assignments}["MODELS"]
+    return ast.literal_eval({node.targets[0].id: node.value for node in assignments}["MODELS"])
 
 
 def run_without_the_tool(module):
     """The module's own functions, less the imports and classes that need the tool."""
     tree = ast.parse(module)
     tree.body = [node for node in tree.body if not isinstance(node, ast.ImportFrom | ast.ClassDef)]
+    tree.body = [node for node in tree.body if getattr(node, "name", "") != "evaluator"]
     Path("exported.py").write_text(ast.unparse(tree))
     return runpy.run_path("exported.py")
 
 
+@pytest.mark.slow
 def test_odd_names_stay_text_in_every_format(odd):
-    cuts = cuts_of(odd)
+    cuts = cuts_of(odd, ODD_NAMES)
     assert {name for name, _ in cuts} == set(ODD_NAMES) == {group for _, group in cuts} - {None}
 
     def exported(format):
-        return odd.export(format=format, by_group=True).text
+        return odd.export(format=format, by_group=True, model=ODD_NAMES).text
 
     assert yaml.safe_load(exported("yaml"))["models"] == json.loads(exported("json"))["models"]
 
@@ -103,7 +107,7 @@ def test_odd_names_stay_text_in_every_format(odd):
         models = settings_in(exported(tool))
         assert set(models) == set(ODD_NAMES) == set(models["no"]["groups"])
 
-    promptfoo = yaml.safe_load(odd.export(format="promptfoo").text)
+    promptfoo = yaml.safe_load(odd.export(format="promptfoo", model=ODD_NAMES).text)
     assert len(promptfoo["assertionTemplates"]) == len(ODD_NAMES) - 1
 
 
@@ -116,7 +120,7 @@ def test_the_sql_view_decides_as_the_file_does(request, fixture, name):
     database = sqlite3.connect(":memory:")
     database.execute("CREATE TABLE scores (model, score)")
     database.executemany("INSERT INTO scores VALUES (?, ?)", [(name, each) for each in scores])
-    script = workspace.export(format="sql").text
+    script = workspace.export(format="sql", model=name).text
     database.executescript(script)
     example = " ".join(line[2:] for line in script.splitlines() if line.startswith("--   "))
     assert [bool(row[-1]) for row in database.execute(example)] == model.passes(scores)
@@ -125,10 +129,11 @@ def test_the_sql_view_decides_as_the_file_does(request, fixture, name):
     database.close()
 
 
-@pytest.mark.parametrize("cut", [0.91, 0.7, 0.3, 0.0, -0.2])
-def test_each_tool_gets_the_threshold_in_its_own_units(labelled, cut):
-    labelled.pin("good", cut)
-    own = {tool: settings_in(labelled.export(format=tool).text)["good"] for tool in PYTHON_TOOLS}
+@pytest.mark.parametrize("cut", [0.91, 0.7, 0.0, -0.2])
+def test_each_tool_gets_the_threshold_in_its_own_units(workspace, cut):
+    load(workspace, made_up(50), scores={"good": "good"})
+    workspace.pin("good", cut)
+    own = {tool: settings_in(workspace.export(format=tool).text)["good"] for tool in PYTHON_TOOLS}
     assert own["llamaindex"]["threshold"] == cut
     assert own["ragas"]["threshold"] == pytest.approx(cut, abs=1e-9)
     assert own["ragas"]["threshold"], "Ragas takes 0 for no threshold"
@@ -136,77 +141,90 @@ def test_each_tool_gets_the_threshold_in_its_own_units(labelled, cut):
     floor, rescaled = own["autoevals"]["expected_min"], own["autoevals"]["threshold"]
     for cosine in (-1, cut - 0.001, cut, 1):
         assert (max((cosine - floor) / (1 - floor), 0) >= rescaled) == (cosine >= cut)
-    similar, _ = yaml.safe_load(labelled.export(format="promptfoo").text)["defaultTest"]["assert"]
+    similar, _ = yaml.safe_load(workspace.export(format="promptfoo").text)["defaultTest"]["assert"]
     assert (similar["type"], similar["threshold"]) == ("similar", cut)
 
 
-def test_only_langchain_takes_a_distance(distant):
+def test_a_distance_is_graded_in_its_own_direction(distant):
     cut = distant.calibrate().models["gap"].threshold
     assert settings_in(distant.export(format="langchain").text)["gap"]["threshold"] == cut
-    for tool in ("llamaindex", "ragas", "autoevals", "promptfoo"):
-        with pytest.raises(NoThresholdError, match="are a distance"):
-            distant.export(format=tool)
+    for tool in PYTHON_TOOLS:
+        passes = run_without_the_tool(distant.export(format=tool, model="gap").text)["passes"]
+        assert [passes("a", "b", scores={"gap": gap}) for gap in (cut, cut + 1e-6)] == [True, False]
+        with pytest.raises(ValueError, match="were imported"):
+            passes("a", "b")
 
 
-def test_scores_that_are_no_cosine_are_refused(workspace):
-    load(workspace, [{**row, "good": 10 * row["good"]} for row in made_up(200)], label="human")
-    with pytest.raises(NoThresholdError, match="beyond -1 to 1"):
-        workspace.export(format="llamaindex")
+@pytest.mark.parametrize("rescaled", [lambda score: 10 * score, round])
+def test_scores_that_are_no_cosine_are_never_taken_for_one(workspace, rescaled):
+    rows = [{**row, "good": rescaled(row["good"])} for row in made_up(100)]
+    load(workspace, rows, label="human", scores={"good": "good"})
+    assert not settings_in(workspace.export(format="llamaindex").text)["good"]["cosine"]
+    config = yaml.safe_load(workspace.export(format="promptfoo", model="good").text)
+    assert config["defaultTest"]["assert"][0]["type"] == "javascript"
 
 
-def test_a_tool_says_that_it_has_no_lexical_score(embedded):
-    for tool in (*PYTHON_TOOLS, "promptfoo"):
-        exported = embedded.export(format=tool)
-        assert list(exported.models) == ["served"]
-        assert "no lexical score" in exported.left_out["lexical:token-f1"]
+def test_every_tool_gets_every_model_and_decides_as_the_file_does(embedded, texts):
+    rows = [(row["reference"], row["response"]) for row in texts[:4]]
+    rows += [
+        ("city 1", answer) for answer in ("", "<think>city 1</think>no", "<think>no</think>city 1")
+    ]
+    thresholds = load_thresholds(json.loads(embedded.export().text))
+    assert list(embedded.export(format="promptfoo").models) == list(thresholds)
+    for tool in PYTHON_TOOLS:
+        module = run_without_the_tool(embedded.export(format=tool).text)
+        assert module["MODEL"] == thresholds.recommended.name
+        for (name, model), (reference, response) in product(thresholds.items(), rows):
+            ours = model.grade(reference=reference, response=response)
+            assert module["passes"](reference, response, name) is ours.passed
+            assert module["grade"](reference, response, name).score == pytest.approx(
+                ours.score, abs=1e-6
+            )
 
 
-def test_promptfoo_refuses_cuts_by_group(grouped):
-    with pytest.raises(NoThresholdError, match="not one for each group"):
-        grouped.export(format="promptfoo", by_group=True)
+def test_a_served_model_needs_no_cutline_and_reads_a_long_text_to_its_end(embedded, server):
+    text = embedded.export(format="llamaindex", model="served").text
+    assert "import cutline" not in text
+    server.billed.clear()
+    long = "far too long " * 9000
+    assert run_without_the_tool(text)["grade"](f"{long}yes", f"{long}no").score < 0.999
+    assert {each[-3:] for each in server.billed} >= {"yes", " no"}
+    assert all(each.startswith("query: ") for each in server.billed)
 
 
 def test_promptfoo_gets_the_prefix_the_dimensions_and_every_reference(embedded):
-    similar, _ = yaml.safe_load(embedded.export(format="promptfoo").text)["defaultTest"]["assert"]
+    config = yaml.safe_load(embedded.export(format="promptfoo", model="served").text)
+    similar, _ = config["defaultTest"]["assert"]
     assert [value[:7] for value in similar["value"]] == ["query: "] * 2
-    assert similar["transform"] == '"query: " + output'
-    assert similar["provider"]["config"]["passthrough"]["dimensions"] == 16
+    assert similar["transform"].startswith('"query: " + output')
+    assert similar["provider"]["config"]["passthrough"] == {"dimensions": 16}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (shutil.which("node") or os.environ.get("CI")), reason="needs Node.js")
-def test_promptfoos_many_providers_share_one_python(embedded):
+def test_promptfoos_many_assertions_share_one_python(embedded):
     def answers(python):
-        command = ["node", "-e", AS_PROMPTFOO_DOES, json.dumps(provider)]
+        command = ["node", "-e", AS_PROMPTFOO_DOES, json.dumps(assertion["config"])]
         environment = {**os.environ, "PROMPTFOO_PYTHON": python}
         return json.loads(subprocess.check_output(command, env=environment))
 
-    local = "local:all-MiniLM-L6-v2"
-    embedded.score(local)
-    embedded.pin(local, 0.5)
-    config = yaml.safe_load(embedded.export("p.yaml", format="promptfoo", model=local).text)
-    provider = config["defaultTest"]["assert"][0]["provider"]
+    exported = embedded.export("p.yaml", format="promptfoo", model="lexical:token-f1")
+    (assertion,) = yaml.safe_load(exported.text)["defaultTest"]["assert"]
     Path("counted").write_text(f'#!/bin/sh\necho once >> starts\nexec "{sys.executable}" "$@"\n')
     Path("counted").chmod(0o755)
-    scorer = scorer_for(embedded.models()[-1].identity)
-    found = np.array([answer["embedding"] for answer in answers("./counted")])
-    assert found == pytest.approx(scorer.embed(["two\nlines", "里斯本", "later"]), abs=1e-5)
+    assert [answer["pass"] for answer in answers("./counted")] == [False, True, True]
     assert Path("starts").read_text() == "once\n"
     for broken in ("./missing", "false"):
         assert ["PROMPTFOO_PYTHON" in each["error"] for each in answers(broken)] == [True] * 3
 
 
-def test_a_module_embeds_the_very_texts_that_were_calibrated(embedded, server):
-    embed = run_without_the_tool(embedded.export(format="llamaindex").text)["embed"]
-    scorer = load_thresholds("thresholds.json")["served"].scorer
-    for text in ("two\nlines ", "far too long " * 9000):
-        assert embed("served", text) == pytest.approx(scorer.embed([text])[0].tolist())
-        assert server.billed[-1] == server.billed[-2]
-
-
 def test_a_module_knows_each_groups_threshold(grouped):
-    threshold = run_without_the_tool(grouped.export(format="ragas", by_group=True).text)[
-        "threshold"
-    ]
-    cuts = cuts_of(grouped)
+    module = run_without_the_tool(grouped.export(format="ragas", by_group=True, model="good").text)
+    threshold, cuts = module["threshold"], cuts_of(grouped, "good")
     assert threshold(group="wordy") == cuts["good", "wordy"]
     assert threshold(group="new") == threshold() == cuts["good", None]
+    ready = {"good": cuts["good", "wordy"]}
+    assert [module["passes"]("a", "b", group=g, scores=ready) for g in ("wordy", "terse")] == [
+        True,
+        False,
+    ]

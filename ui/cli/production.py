@@ -3,17 +3,19 @@
 import json
 import sys
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from ...errors import InputError
-from ...workflow.common.files import replace_file
+from ...workflow.common.outputs import Kind, check_output, write_output
+from ..terms import for_command_line
 from ..text import printable
-from .columns import Distances, Group, Id, Reference, Response, Scores, named
-from .common import Json, open_workspace, remark, say, say_json, show_progress
+from .columns import Distances, Group, Id, Question, Reference, Response, Scores, Sheet, named
+from .common import Json, open_workspace, remark, say, say_json, show_progress, tell
 
 if TYPE_CHECKING:
     from ...workflow.importing.columns import Columns
@@ -32,6 +34,13 @@ TableFormat = Annotated[
 Data = Annotated[Path, typer.Argument(help="Any file that `import` reads, or - for a pipe.")]
 ThresholdsFile = Annotated[Path, typer.Option(metavar="FILE", help="What `export` wrote.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Accept the cost of a large file.")]
+TrustCode = Annotated[
+    bool, typer.Option("--trust-code", help="Run the python: scorer that the thresholds name.")
+]
+
+
+def _file(help: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar="FILE", help=help)
 
 
 def export(
@@ -39,28 +48,32 @@ def export(
     format: Annotated[
         str | None,
         typer.Option(
-            help="json, yaml, csv, env, sql, promptfoo, llamaindex, ragas, langchain or autoevals. "
-            "[default: as -o ends, or json]"
+            help="json, yaml, csv, env, sql, promptfoo, deepeval, inspect, ragas, llamaindex, "
+            "langchain or autoevals. [default: as -o ends, or json]"
         ),
     ] = None,
     output: Output = None,
     model: Models = None,
     by_group: ByGroup = False,
+    trust_code: Annotated[
+        bool,
+        typer.Option(
+            "--trust-code", help="Let a tool's export run the python: scorer that it names."
+        ),
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write the thresholds as data, or as another tool's configuration."""
     with open_workspace(context) as workspace:
-        from ...workflow.export.exporting import format_of
-
-        format = format or format_of(output)
-        exported = workspace.export(output, format=format, model=model, by_group=by_group)
-    if as_json and (output or format != "json"):
+        exported = workspace.export(
+            output, format=format, model=model, by_group=by_group, trust_code=trust_code
+        )
+    if as_json and (output or exported.format != "json"):
         say_json(exported.to_dict())
         return
     if not output:
         _write_out([exported.text])
-    for sentence in exported.summary():
-        (say if output else remark)(sentence)
+    (tell if output else remark)("\n".join(exported.summary()))
 
 
 def export_labels(
@@ -72,7 +85,10 @@ def export_labels(
     """Write the labelled rows with their texts and weights."""
     with open_workspace(context) as workspace:
         lines = workspace.export_labels("json" if as_json else format or _table_format(output))
-        _write_out(lines, output)
+        if output:
+            write_output(output, "labels", lines)
+        else:
+            _write_out(lines)
 
 
 def apply(
@@ -84,110 +100,146 @@ def apply(
         bool, typer.Option("--review", help="Mark the rows in the review band as review.")
     ] = False,
     model: Models = None,
+    all_models: Annotated[
+        bool, typer.Option("--all-models", help="Also compute the models that decide nothing.")
+    ] = False,
     score: Scores = None,
     distance: Distances = None,
     id: Id = None,
+    question: Question = None,
     reference: Reference = None,
     response: Response = None,
     group: Group = None,
+    sheet: Sheet = None,
+    trust_code: TrustCode = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Score a new file, write each row's decision, and give the pass rate and any drift."""
     from ...workflow.monitoring.applying import apply_thresholds
+    from ...workflow.runtime.thresholds import load_thresholds
 
-    if output:
-        _check_output(output, data, thresholds)
-    columns = _columns(id, reference, response, group, score, distance)
+    _check_outputs([output], "decisions", data, thresholds)
     with show_progress() as progress:
-        applied = apply_thresholds(data, thresholds, columns, model or (), yes, progress, review)
-    if output or not as_json:
-        _write_out(applied.lines(format or _table_format(output)), output)
+        applied = apply_thresholds(
+            data,
+            load_thresholds(thresholds, trust_code=trust_code),
+            _columns(id, question, reference, response, group, sheet, score, distance),
+            models=model or (),
+            all_models=all_models,
+            review=review,
+            yes=yes,
+            progress=progress,
+        )
+    lines = applied.lines(format or _table_format(output))
+    if output:
+        write_output(output, "decisions", lines)
+    elif not as_json:
+        _write_out(lines)
     if not as_json:
-        (say if output else remark)("\n".join(applied.findings.summary()))
-    elif output:
-        say_json(applied.findings.to_dict())
+        (tell if output else remark)("\n".join(applied.findings.summary()))
+        return
+    summary = applied.findings.to_dict()
+    summary |= {key: list(map(for_command_line, summary[key])) for key in ("notes", "advice")}
+    if output:
+        say_json(summary)
     else:  # The decisions go inside the summary, without a million of them being held at once.
-        opening = json.dumps(applied.findings.to_dict(), indent=2).removesuffix("\n}")
+        opening = json.dumps(summary, indent=2).removesuffix("\n}")
         _write_out(chain([opening, ',\n  "decisions": '], applied.lines("json"), ["}\n"]))
 
 
 def check(
     data: Data,
     thresholds: ThresholdsFile,
+    baseline: Annotated[
+        Path | None, _file("An earlier run's answers. Fail if the new ones are worse.")
+    ] = None,
+    min_pass_rate: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="Fail if fewer rows pass, such as 0.8.")
+    ] = None,
+    margin: Annotated[
+        float, typer.Option(metavar="SHARE", help="The smallest drop from --baseline that fails.")
+    ] = 0.01,
+    output: Annotated[
+        Path | None,
+        _file("Also write the result: JSON, or as .xml or .md calls for.", "--output", "-o"),
+    ] = None,
+    junit: Annotated[Path | None, _file("Also write the result as JUnit XML.")] = None,
+    markdown: Annotated[Path | None, _file("Also write a summary in Markdown.")] = None,
     model: Models = None,
     score: Scores = None,
     distance: Distances = None,
     id: Id = None,
+    question: Question = None,
     reference: Reference = None,
     response: Response = None,
     group: Group = None,
+    sheet: Sheet = None,
     max_rows: Annotated[
-        int, typer.Option(min=1, help="Embed a uniform sample of at most this many rows.")
+        int, typer.Option(min=1, help="Look for drift in a sample of at most this many rows.")
     ] = 5000,
+    trust_code: TrustCode = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Exit with 1 if the scores have drifted, or the model behind a name has changed."""
-    from ...workflow.monitoring.applying import check_thresholds
+    """Gate a new run in CI. Exit with 1 if it is worse than --baseline or under --min-pass-rate.
 
-    columns = _columns(id, reference, response, group, score, distance)
+    With neither, exit with 1 if the thresholds no longer fit the file's scores.
+    """
+    from ...workflow.monitoring import check_formats
+    from ...workflow.monitoring.checking import check_thresholds
+    from ...workflow.monitoring.gate import run_gate
+    from ...workflow.runtime.thresholds import load_thresholds
+
+    _check_outputs([output, junit, markdown], "check", data, thresholds, baseline)
+    columns = _columns(id, question, reference, response, group, sheet, score, distance)
+    run = partial(check_thresholds, max_rows=max_rows)
+    if baseline is not None or min_pass_rate is not None:
+        run = partial(run_gate, baseline=baseline, min_pass_rate=min_pass_rate, margin=margin)
+    loaded = load_thresholds(thresholds, trust_code=trust_code)
     with show_progress() as progress:
-        findings = check_thresholds(data, thresholds, columns, model or (), yes, progress, max_rows)
+        result = run(data, loaded, columns, models=model or (), yes=yes, progress=progress)
+    result = result.reworded(for_command_line)
+    if output:
+        suffix = output.suffix.lower()
+        write_output(
+            output, "check", check_formats.BY_SUFFIX.get(suffix, check_formats.as_json)(result)
+        )
+    for path, write in ((junit, check_formats.as_junit), (markdown, check_formats.as_markdown)):
+        if path:
+            write_output(path, "check", write(result))
     if as_json:
-        say_json(findings.to_dict())
+        say_json(result.to_dict())
     else:
-        say("\n".join(findings.summary()))
-    if not findings.ok:
+        say(check_formats.as_text(result))
+    if not result.ok:
         raise typer.Exit(1)
-
-
-def report(
-    context: typer.Context,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")
-    ] = Path("report.html"),
-    at: Annotated[
-        float | None, typer.Option(metavar="THRESHOLD", help="Audit the threshold in use today.")
-    ] = None,
-    by_group: ByGroup = False,
-    png: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Also save each plot here as a PNG.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Write one page, which needs no network, for whoever approves the threshold."""
-    with open_workspace(context) as workspace:
-        from ..report.page import write_report
-
-        written = write_report(workspace, output, at=at, by_group=by_group, png=png)
-    if as_json:
-        say_json(vars(written))
-    else:
-        say(f"Wrote {', '.join((written.path, *written.plots))}.")
 
 
 def _columns(
     id: Id,
+    question: Question,
     reference: Reference,
     response: Response,
     group: Group,
+    sheet: Sheet,
     score: Scores,
     distance: Distances,
 ) -> "Columns":
     from ...workflow.importing.columns import Columns
 
-    ready = {"scores": named(score), "distances": named(distance)}
-    return Columns(id, None, reference, response, group, None, **ready)
+    roles = id, question, reference, response, group
+    return Columns(*roles, sheet=sheet, scores=named(score), distances=named(distance))
 
 
-def _check_output(output: Path, *inputs: Path) -> None:
+def _check_outputs(outputs: Iterable[Path | None], kind: Kind, *inputs: Path | None) -> None:
     """Refuse now what would otherwise come to light after the scoring has been paid for."""
-    target = output.expanduser().resolve()
-    if target in (each.expanduser().resolve() for each in inputs):
-        raise InputError(f"The decisions would replace {output}. Choose another file with -o.")
-    if target.is_dir() or not target.parent.is_dir():
-        raise InputError(f"Cannot write {output}: name a file in a folder that exists.")
+    taken = {path.expanduser().resolve() for path in inputs if path}
+    for output in filter(None, outputs):
+        if (target := output.expanduser().resolve()) in taken:
+            raise InputError(f"Writing there would replace {output}, which this command uses.")
+        check_output(output, kind)
+        taken.add(target)
 
 
 def _table_format(output: Path | None) -> str:
@@ -195,10 +247,7 @@ def _table_format(output: Path | None) -> str:
     return {".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}.get(suffix, "csv")
 
 
-def _write_out(pieces: Iterable[str], output: Path | None = None) -> None:
-    """Exact text for a file or a pipe, and nothing that could steer a terminal."""
-    if output:
-        replace_file(output, pieces)
-    else:
-        sys.stdout.writelines(map(printable, pieces) if sys.stdout.isatty() else pieces)
-        sys.stdout.flush()
+def _write_out(pieces: Iterable[str]) -> None:
+    """Exact text for a pipe, and nothing that could steer a terminal."""
+    sys.stdout.writelines(map(printable, pieces) if sys.stdout.isatty() else pieces)
+    sys.stdout.flush()

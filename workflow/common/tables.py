@@ -39,6 +39,8 @@ def _csv_lines(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
 
 
 def _cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return "true" if value else "false"
     if isinstance(value, (list, tuple)):
         value = value[0] if len(value) == 1 else json.dumps(value, ensure_ascii=False)
     if isinstance(value, str) and _FORMULA.search(value) and not _NUMBER.fullmatch(value):

@@ -1,6 +1,5 @@
 """What the calibration rows' scores looked like, so that production can be held against them."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,39 +10,41 @@ from ..stats.pool import Floats, Pool
 
 
 class Baselines:
-    """Describes the pool's uniform subsample, whose rows answer these `questions`."""
+    """Describes each model's scores on the rows that its figures rest on."""
 
-    def __init__(self, pool: Pool, result: Calibration, questions: Sequence[int]) -> None:
-        self._pool, self._rows = pool, np.flatnonzero(pool.subsample)
-        self._questions = np.array(questions, dtype=np.int64)
-        self._reweighted = result.objective.prevalence is not None
-        self._weights = _production_weights(pool, result)[self._rows]
+    def __init__(self, pool: Pool, result: Calibration) -> None:
+        self._pool, self._reweighted = pool, result.objective.prevalence is not None
+        chance = result.match_chance
+        self._matching = None if chance is None else np.where(pool.counted, pool.labels, chance)
+        self._weights = self._production_weights(result)
 
     def of(self, model: str, cut: float, group: str | None = None) -> dict[str, Any] | None:
+        """Of all rows, of one group's, or for the group "", of the rows that are in none."""
         pool = self._pool
         column = [each.name for each in pool.models].index(model)
         sign = -1 if pool.models[column].distance else 1
-        closeness = pool.scores[self._rows, column]
-        kept = np.isfinite(closeness)
+        weights = pool.population(column).weights * self._weights
         if group is not None:
-            kept &= pool.groups[self._rows] == pool.group_names.index(group)
-        if not self._weights[kept].sum():
+            weights = weights * (pool.groups == (pool.group_names.index(group) if group else -1))
+        if not len(rows := np.flatnonzero(weights)):
             return None
-        closeness = closeness[kept]
-        sample = Sample(sign * closeness, closeness >= sign * cut, self._questions[kept])
-        found = baseline(sample, self._weights[kept])
+        closeness = pool.scores[rows, column]
+        sample = Sample(sign * closeness, closeness >= sign * cut, pool.question_ids[rows])
+        matching = None if self._matching is None else self._matching[rows]
+        found = baseline(sample, weights[rows], matching)
         if self._reweighted:  # The weights are only as sure as the labels behind them.
-            labels = max(1, int(pool.counted[self._rows][kept].sum()))
+            labels = max(1, int(pool.counted[rows].sum()))
             found = found._replace(effective_rows=min(found.effective_rows, labels))
         return found._asdict()
 
-
-def _production_weights(pool: Pool, result: Calibration) -> Floats:
-    """Weights that give the rows the mix of matches that is expected in production."""
-    prevalence = result.objective.prevalence
-    if prevalence is None or result.match_chance is None:
-        return np.ones(len(pool))
-    wanted = prevalence if result.objective.positive == "match" else 1 - prevalence
-    matching: Floats = np.where(pool.counted, pool.labels, result.match_chance)
-    present = float(np.clip(matching[pool.subsample].mean(), 1e-9, 1 - 1e-9))
-    return matching * wanted / present + (1 - matching) * (1 - wanted) / (1 - present)
+    def _production_weights(self, result: Calibration) -> Floats:
+        """Weights that give the rows the mix of matches that is expected in production."""
+        prevalence, matching = result.objective.prevalence, self._matching
+        if prevalence is None or matching is None:
+            return np.ones(len(self._pool))
+        wanted = prevalence if result.objective.positive == "match" else 1 - prevalence
+        present = float(np.clip(np.average(matching, weights=self._pool.weights), 1e-9, 1 - 1e-9))
+        weights: Floats = matching * wanted / present + (1 - matching) * (1 - wanted) / (
+            1 - present
+        )
+        return weights

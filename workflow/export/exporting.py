@@ -1,46 +1,44 @@
 """Writing a workspace's thresholds in one of the formats."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ...errors import InputError, NoThresholdError
-from ..common.files import replace_file
-from ..runtime.threshold import Entry
+from ..common.outputs import check_output, write_output
 from ..runtime.thresholds import Document
-from .document import build
-from .formats import cosine, data, env, promptfoo, python, sql
-
-if TYPE_CHECKING:
-    from ..workspace import Workspace
+from ..scorers.registry import traits_of
+from .formats import data, env, promptfoo, python, sql
+from .formats.shared import groups_left_out, warning
 
 
 class Format(NamedTuple):
     suffix: str
     about: str
     write: Callable[[Document], str]
-    objection: Callable[[Entry], str | None] = lambda entry: None
-    """Why the format cannot reproduce a model's decisions, if so."""
     companions: Callable[[Document], dict[str, str]] = lambda document: {}
     """Files that belong beside the export, by name."""
 
 
-FORMATS = {
+_DATA = {
     "json": Format(".json", "for load_thresholds, apply and check", data.as_json),
     "yaml": Format(".yaml", "the same, as YAML", data.as_yaml),
     "csv": Format(".csv", "a line for each threshold", data.as_csv),
     "env": Format(".env", "environment variables", env.write),
     "sql": Format(".sql", "a view for a warehouse", sql.write),
-    "promptfoo": Format(
-        ".yaml", "a `similar` assertion", promptfoo.write, promptfoo.objection, promptfoo.companions
-    ),
-    "llamaindex": Format(".py", "an evaluator", python.llamaindex, cosine.objection),
-    "ragas": Format(".py", "a metric", python.ragas, cosine.objection),
-    "langchain": Format(".py", "as a distance", python.langchain, python.langchain_objection),
-    "autoevals": Format(".py", "a rescaled scorer", python.autoevals, cosine.objection),
 }
+_TOOLS = {
+    "promptfoo": Format(".yaml", "an assertion", promptfoo.write, promptfoo.companions),
+    "llamaindex": Format(".py", "an evaluator", python.llamaindex),
+    "ragas": Format(".py", "a metric", python.ragas),
+    "langchain": Format(".py", "an evaluator, as a distance", python.langchain),
+    "autoevals": Format(".py", "a scorer", python.autoevals),
+    "deepeval": Format(".py", "a metric", python.deepeval),
+    "inspect": Format(".py", "a scorer", python.inspect_ai),
+}
+FORMATS = _DATA | _TOOLS
 
 
 @dataclass(frozen=True)
@@ -53,12 +51,15 @@ class Exported:
     left_out: dict[str, str]
     """The other models, each with the reason."""
     notes: list[str]
+    warnings: list[str] = field(default_factory=list)
+    """What a reader must see before anything else, such as that the grader is weak."""
 
     def __str__(self) -> str:
         return self.text
 
     def summary(self) -> list[str]:
         return [
+            *self.warnings,
             *(f"{name}: {sentence}" for name, sentence in self.models.items()),
             *(f"Left out {name}: {reason}." for name, reason in self.left_out.items()),
             *self.notes,
@@ -70,29 +71,34 @@ class Exported:
 
 
 def export(
-    workspace: "Workspace",
-    path: str | PathLike[str] | None = None,
-    format: str = "json",
-    *,
-    model: str | Sequence[str] | None = None,
-    by_group: bool = False,
+    build: Callable[[], Document],
+    path: str | PathLike[str] | None,
+    format: str | None,
+    model: str | Sequence[str] | None,
+    trust_code: bool,
 ) -> Exported:
-    """`model` keeps only the models named, and `by_group` adds a cut for each group."""
-    if format not in FORMATS:
+    """Check the arguments and the file, and only then `build` the document and write it."""
+    if not isinstance(path, str | PathLike | None):
+        raise InputError(f"Name the file to write with a path, not {path!r}.")
+    file = None if path is None else Path(path).expanduser()
+    format = _format_of(file) if format is None else format
+    if not isinstance(format, str) or format not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
-    document = build(workspace, by_group)
-    _narrow(document, [model] if isinstance(model, str) else model or (), FORMATS[format])
+    wanted = list(model) if isinstance(model, Iterable) and not isinstance(model, str) else [model]
+    document = _narrowed(build(), [] if model is None else wanted)
     models, left_out = document["models"], document["left_out"]
     if not models:
         reasons = "".join(f"\n  {name}: {reason}." for name, reason in left_out.items())
         raise NoThresholdError(f"No model has a threshold to export as {format}.{reasons}")
-    text = FORMATS[format].write(document)
-    notes = list(document["provenance"]["notes"])
-    if path is not None:
-        replace_file(path, text)
-    for name, content in FORMATS[format].companions(document).items():
-        if path is not None and Path(path).expanduser().is_file():
-            replace_file(Path(path).with_name(name), content)
+    notes = [*document["provenance"]["notes"], *_groups_left_out(document)]
+    if format in _TOOLS:
+        document["trust_code"] = trust_code is True
+        notes += _for_tools(document)
+    text, companions = FORMATS[format].write(document), FORMATS[format].companions(document)
+    if file is not None:
+        _write(file, format, text, companions)
+    for name in companions:
+        if file is not None and file.is_file():
             notes.append(f"Keep {name} beside the configuration, which loads it.")
         else:
             notes.append(f"This configuration needs {name}. Export to a file, which writes both.")
@@ -100,27 +106,56 @@ def export(
         name: ("Provisional. " if entry["provisional"] else "") + entry["sentence"]
         for name, entry in models.items()
     }
-    return Exported(text, format, None if path is None else str(path), sentences, left_out, notes)
+    written, warnings = None if path is None else str(path), [document["warning"]]
+    return Exported(text, format, written, sentences, left_out, notes, list(filter(None, warnings)))
 
 
-def format_of(path: Path | None) -> str:
+def _format_of(path: Path | None) -> str:
     """The data format that a file's name calls for, or else json."""
-    ending = path.name.lower().rpartition(".")[2].replace("yml", "yaml") if path else ""
-    return ending if ending in ("yaml", "csv", "env", "sql") else "json"
+    name = path.name.lower() if path else ""
+    if (ending := name.rpartition(".")[2].replace("yml", "yaml")) in _DATA:
+        return ending
+    if ending == "py":
+        tools = ", ".join(tool for tool, format in _TOOLS.items() if format.suffix == ".py")
+        raise InputError(f"Say with `format=` which tool {name} is for: {tools}.")
+    return "env" if name.startswith(".env") else "json"
 
 
-def _narrow(document: Document, wanted: Sequence[str], format: Format) -> None:
-    """Keep the wanted models that the format can express. The first of them is the best."""
-    models, left_out = document["models"], document["left_out"]
-    known = [*models, *left_out]
+def _narrowed(document: Document, wanted: Sequence[Any]) -> Document:
+    """Keep the wanted models, or all. The first of them is the best."""
+    known = [*document["models"], *document["left_out"]]
     for name in wanted:
         if name not in known:
             raise InputError(f"There is no model {name!r}. Known: {', '.join(known)}.")
-    for name in known:
-        if wanted and name not in wanted:
-            models.pop(name, None)
-            left_out.pop(name, None)
-        elif name in models and (objection := format.objection(models[name])):
-            del models[name]
-            left_out[name] = objection
-    document["recommended"] = next(iter(models), None)
+    for key in ("models", "left_out") if wanted else ():
+        document[key] = {name: value for name, value in document[key].items() if name in wanted}
+    document["recommended"] = next(iter(document["models"]), None)
+    return document | {"warning": warning(document)}
+
+
+def _groups_left_out(document: Document) -> Iterable[str]:
+    for name, entry in document["models"].items():
+        yield from (f"{name}: {sentence}" for sentence in groups_left_out(entry))
+
+
+def _for_tools(document: Document) -> Iterable[str]:
+    """What the tool must be given before the deciding model can grade."""
+    name = document["recommended"]
+    traits = traits_of(document["models"][name]["identity"])
+    if traits.runs_code and not document["trust_code"]:
+        yield f"{name} runs Python code, and will refuse to unless exported with `trust_code=True`."
+    for needed in traits.needs if traits.computed else [name]:
+        yield f"The scores of {needed} were imported, so the tool must supply them: see the export."
+
+
+def _write(path: Path, format: str, text: str, companions: dict[str, str]) -> None:
+    if format == "env":
+        check_output(path, "settings")
+        old = path.read_bytes().decode(errors="surrogateescape") if path.is_file() else ""
+        write_output(path, "settings", env.merge(old, text).encode(errors="surrogateescape"))
+        return
+    check_output(path, "thresholds")
+    if path.is_file() or not path.exists():  # Nothing lies beside a pipe.
+        for name, content in companions.items():
+            write_output(path.with_name(name), "thresholds", content)
+    write_output(path, "thresholds", text)

@@ -1,35 +1,27 @@
-"""Getting a new file's scores for the models of a thresholds file, in one pass."""
+"""Scoring a new file's rows in batches, with each scorer computed once."""
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import chain
-from os import PathLike
 from typing import Any, Self
 
 import numpy as np
 from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
-from ...errors import InputError
 from ..common.progress import Progress
 from ..importing.chunk import Chunk
-from ..importing.columns import Columns
-from ..importing.records import plain
-from ..importing.source import Source
-from ..importing.thinning import Thinner
 from ..runtime.drift import question_code
+from ..runtime.grade import ESCALATED
 from ..runtime.threshold import Threshold
-from ..runtime.thresholds import Thresholds
-from ..scorers import cost
-from ..stats.pool import Floats, Ints
-
-_UNASKED_TOKENS = 1_000_000
-"""What may be sent to a server without --yes: at most 13 cents at OpenAI's prices."""
+from ..scorers.protocol import Scores, Tick
+from ..stats.pool import Bools, Floats, Ints
+from .intake import Intake
 
 
 @dataclass(frozen=True)
-class Scores:
+class ScoredRows:
     """All that is kept of a file's rows, so that its texts may be larger than memory."""
 
     ids: NDArray[Any]
@@ -39,6 +31,8 @@ class Scores:
     """Positions in `group_names`."""
     group_names: list[str | None]
     by_model: dict[str, Floats]
+    escalated: dict[str, Bools]
+    """For each model that may consult a costly one, the rows where it did."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -46,125 +40,84 @@ class Scores:
     def __getitem__(self, rows: slice) -> Self:
         columns = self.ids[rows], self.questions[rows], self.groups[rows]
         by_model = {name: values[rows] for name, values in self.by_model.items()}
-        return type(self)(*columns, self.group_names, by_model)
+        escalated = {name: values[rows] for name, values in self.escalated.items()}
+        return type(self)(*columns, self.group_names, by_model, escalated)
+
+    def parts(self, model: Threshold) -> Iterator[tuple[str | None, Bools]]:
+        """The scored rows of each group that was calibrated by itself, and then all others."""
+        rest = np.isfinite(self.by_model[model.name])
+        for code, group in enumerate(self.group_names if any(self.group_names) else ()):
+            known = group in model.groups or (not group and "" in model.baselines)
+            if known and (rows := rest & (self.groups == code)).any():
+                yield group or "", rows
+                rest = rest & ~rows
+        if rest.any():
+            yield None, rest
+
+    def decisions(self, model: Threshold, review: bool = False) -> NDArray[np.str_]:
+        """`pass`, `fail` or `unscored` for each row, and with `review`, that too."""
+        values = self.by_model[model.name]
+        decisions = np.full(len(values), "unscored")
+        for group, rows in self.parts(model):
+            if review:
+                decisions[rows] = model.decide(values[rows], group=group)
+            else:
+                decisions[rows] = np.where(model.passes(values[rows], group=group), "pass", "fail")
+        return decisions
 
 
-class Intake:
-    """Settles where each model's scores come from: a column of the file, or its texts."""
+def score_rows(
+    intake: Intake,
+    chunks: Iterable[Chunk],
+    progress: Progress,
+    incidental: Collection[str] = (),
+    forget: bool = True,
+) -> ScoredRows:
+    """Score every chunk with the intake's models.
 
-    def __init__(
-        self,
-        path: str | PathLike[str],
-        thresholds: Thresholds,
-        columns: Columns,
-        wanted: Sequence[str],
-    ) -> None:
-        named = [thresholds[name] for name in (*wanted, *columns.scores, *columns.distances)]
-        for name in (*columns.scores, *columns.distances):
-            given = "distance" if name in columns.distances else "score"
-            if (fitted := _measure(thresholds[name])) != given:
-                raise InputError(f"{name} was calibrated as a {fitted}, not as a {given}.")
-        self._source = Source(path, columns)
-        self._source.layout.check(texts=False)
-        self.notes: list[str] = []
-        self.models: dict[str, Threshold] = {}
-        lacking = []
-        for model in named or [thresholds.recommended, *thresholds.values()]:
-            if self._find_scores(model):
-                self.models[model.name] = model
-            elif model not in lacking:
-                lacking.append(model)
-        if lacking and (named or not self.models):
-            raise self._lacks(lacking[0])
-        self.notes += [f"Left out {model.name}: the file has no scores of it." for model in lacking]
+    An `incidental` model is kept only if the others compute its scores anyway, as their part.
+    Shared results are dropped after each chunk, unless the caller holds them and says so.
+    """
+    ids: list[NDArray[Any]] = []
+    questions, groups = array("q"), array("q")
+    names: dict[str | None, int] = {}
+    batches: list[dict[str, Scores]] = []
 
-    @property
-    def computed(self) -> list[Threshold]:
-        ready = self._source.layout.scores
-        return [model for name, model in self.models.items() if name not in ready]
+    def tick() -> None:
+        progress("Scoring", len(groups), None)
 
-    def chunks(self, yes: bool, max_rows: int | None = None) -> Iterator[Chunk]:
-        """The rows, or a uniform sample of them where there is embedding to save."""
-        chunks = self._source.identified(self._source.chunks(keep_unreferenced=True))
-        if max_rows is None or not any(model.fingerprint for model in self.computed):
-            yield from self._affordable(chunks, yes)
-        else:
-            with Thinner(max_rows) as thinner:
-                yield from self._affordable(thinner.offer(chunks, by_id=False), yes)
-            if thinner.seen > max_rows:
-                self.notes.append(f"Used a uniform sample of the file's {thinner.seen:,} rows.")
-
-    def score(self, chunks: Iterable[Chunk], progress: Progress) -> Scores:
-        ids: list[NDArray[Any]] = []
-        questions, groups = array("q"), array("q")
-        names: dict[str | None, int] = {}
-        parts: dict[str, list[Floats]] = {name: [] for name in self.models}
-        has_texts = not self._source.layout.missing()
-
-        def tick() -> None:
-            progress("Scoring", len(groups), None)
-
-        for chunk in chunks:
-            pairs = list(zip(chunk.references, chunk.responses, strict=True))
-            # A table's row of totals or of units has cells, but nothing to judge.
-            hollow = [i for i, pair in enumerate(pairs) if not any(pair)] if has_texts else []
-            for name, found in parts.items():
-                ready = chunk.scores.get(name)
-                values = self.models[name].scorer.score(pairs, tick) if ready is None else ready
-                values[hollow] = np.nan
-                found.append(values)
-            ids.append(np.array(chunk.ids, dtype=StringDType()))
-            questions.extend(map(question_code, chunk.questions, chunk.references))
-            groups.extend(names.setdefault(group, len(names)) for group in chunk.groups)
-        by_model = {name: np.concatenate(found) for name, found in parts.items()}
-        return Scores(
-            np.concatenate(ids), np.asarray(questions), np.asarray(groups), list(names), by_model
-        )
-
-    def _find_scores(self, model: Threshold) -> bool:
-        layout = self._source.layout
-        if model.name in layout.scores or not (_imported(model) or layout.missing()):
-            return True
-        present = set(map(plain, layout.names))
-        for column in (model.name, model.column):
-            if plain(column) in present:
-                layout.scores[model.name] = layout.find(column)
-                return True
-        return False
-
-    def _lacks(self, model: Threshold) -> InputError:
-        layout = self._source.layout
-        if not _imported(model):
-            return layout.lacks_texts(*layout.missing())
-        return layout.lacks(
-            f"no scores of {model.name}, which Cutline cannot compute",
-            f"Name their column with --{_measure(model)} {model.name}=COLUMN.",
-        )
-
-    def _affordable(self, chunks: Iterator[Chunk], yes: bool) -> Iterator[Chunk]:
-        """Read ahead, so that nothing is sent before it is known to cost little."""
-        paid = [model for model in self.computed if cost.is_paid(model.identity)]
-        if yes or not paid:
-            return chunks
-        held, tokens = [], 0
-        for chunk in chunks:
-            tokens += sum(map(cost.tokens_in, {*chain(chunk.responses, *chunk.references)}))
-            if tokens <= _UNASKED_TOKENS:
-                held.append(chunk)
-        if tokens > _UNASKED_TOKENS:
-            prices = (
-                f"{cost.dollars(cost.price_of(m.identity, tokens))} with {m.name}" for m in paid
-            )
-            raise InputError(
-                f"Embedding about {tokens:,} tokens costs {' and '.join(prices)}. "
-                "No row was sent; accept the cost with --yes."
-            )
-        return iter(held)
+    for chunk in chunks:
+        with intake.thresholds.loader.context.remembering() if forget else nullcontext():
+            batches.append(_score_chunk(intake, chunk, incidental, tick))
+        ids.append(np.array(chunk.ids, dtype=StringDType()))
+        questions.extend(map(question_code, chunk.questions, chunk.references))
+        groups.extend(names.setdefault(group, len(names)) for group in chunk.groups)
+    by_model, escalated = {}, {}
+    for name in intake.models:
+        found = [batch[name] for batch in batches]
+        by_model[name] = np.concatenate([each.values for each in found])
+        if any(each.outputs for each in found):
+            flags = [each.outputs.get(ESCALATED, 0 * each.values) for each in found]
+            escalated[name] = np.concatenate(flags) == 1
+    columns = np.concatenate(ids), np.asarray(questions), np.asarray(groups)
+    return ScoredRows(*columns, list(names), by_model, escalated)
 
 
-def _measure(model: Threshold) -> str:
-    return "score" if model.operator == ">=" else "distance"
-
-
-def _imported(model: Threshold) -> bool:
-    return model.identity.get("kind") == "imported"
+def _score_chunk(
+    intake: Intake, chunk: Chunk, incidental: Collection[str], tick: Tick
+) -> dict[str, Scores]:
+    found = {name: Scores(values.copy()) for name, values in chunk.scores.items()}
+    items = intake.items(chunk) if intake.computed else []
+    context = intake.thresholds.loader.context
+    for model in sorted(intake.computed, key=lambda model: model.name in incidental):
+        if model.name in incidental and not context.has_scored(model.spec, items):
+            intake.leave_out(model.name)
+            continue
+        values, outputs = model.scorer.evaluate(items, tick)
+        found[model.name] = Scores(values, {k: v for k, v in outputs.items() if k == ESCALATED})
+    if intake.has_texts:  # A table's row of totals or of units has cells, but nothing to judge.
+        pairs = zip(chunk.references, chunk.responses, strict=True)
+        hollow = [row for row, pair in enumerate(pairs) if not any(pair)]
+        for scores in found.values():
+            scores.values[hollow] = np.nan
+    return found

@@ -1,23 +1,26 @@
 """One model's threshold in production. Only the standard library loads until texts are scored."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from ...errors import InputError
+from ...errors import InputError, ServiceError
+from .arguments import Ready, References, Texts, finite, is_many, rows_of
+from .baseline import Baseline
+from .grade import ESCALATED, Grade, reason_for
+from .loading import ScorerLoader
 
 if TYPE_CHECKING:
-    from ..scorers.scorers import Scorer
+    from ..scorers.protocol import Item, Scorer, Scores, Spec
 
 Entry = dict[str, Any]
 """One model's part of a thresholds file."""
 
-References = str | Sequence[str]
-
 # What a score is called, by how many it reaches of the band's lower end, the cut and the upper end.
 _PASSES = (False, False, True, True)
 _DECISIONS = ("fail", "review", "review", "pass")
+_FIGURES = ("false_pass_rate", "false_fail_rate", "accuracy", "kappa", "macro_f1")
 
 
 class ModelChangedError(InputError):
@@ -26,108 +29,136 @@ class ModelChangedError(InputError):
     exit_status = 1
 
 
-class Baseline(NamedTuple):
-    """The calibration rows' scores in brief, for telling whether new ones have drifted."""
-
-    effective_rows: int
-    """How many independent rows would tell as much."""
-    pass_rate: float
-    scores: list[float]
-    shares: list[float]
-    """The share of rows at or under each of `scores`."""
-
-    @classmethod
-    def read(cls, saved: Mapping[str, Any]) -> "Baseline":
-        rows, pass_rate = int(saved["effective_rows"]), saved["pass_rate"]
-        scores, shares = (list(map(_finite, saved[key])) for key in ("scores", "shares"))
-        if not (rows > 0 and 0 <= pass_rate <= 1 and len(scores) == len(shares) > 0):
-            raise ValueError("a baseline does not add up")
-        return cls(rows, pass_rate, scores, shares)
-
-
 class Threshold:
-    """One model's cut.
+    """One model with its threshold: a grader.
 
     `passes` and `decide` take a score, a list of scores or an array, and answer in kind. Given
-    `reference` and `response` instead, they compute the score first. `group` is one name, or a
-    name for each score.
+    `reference` and `response` instead, they compute the score first. A list of responses is scored
+    as one batch, and takes a list of as many references. `question` and `group` are one for all,
+    or one for each. `scores` holds the ready scores of the imported models in `needs`, by name.
     """
 
-    def __init__(self, name: str, entry: Entry) -> None:
-        self.name = name
-        self.threshold = _finite(entry["threshold"])
+    def __init__(self, name: str, entry: Entry, loader: ScorerLoader) -> None:
+        self.name, self._loader = name, loader
+        self.threshold = finite(entry["threshold"])
         self.operator: str = entry["operator"]
         self._sign = {">=": 1, "<=": -1}[self.operator]
         self.provisional = bool(entry["provisional"])
         self.pinned = bool(entry["pinned"])
-        rate = entry["false_pass_rate"]
-        self.false_pass_rate = _finite(rate["value"]) if rate else None
-        self.groups = {group: _finite(own["threshold"]) for group, own in entry["groups"].items()}
+        self.weak = entry.get("verdict") == "weak"
+        self.false_pass_rate, self.false_fail_rate, self.accuracy, self.kappa, self.macro_f1 = (
+            finite(figure["value"]) if figure else None for figure in map(entry.get, _FIGURES)
+        )
+        self.unscored_share = finite(entry.get("unscored_share", 0))
+        """The share of the calibration's rows that had no score."""
+        self.groups = {group: finite(own["threshold"]) for group, own in entry["groups"].items()}
         band = entry["band"]
-        self.band = (_finite(band["fail_at"]), _finite(band["pass_at"])) if band else None
+        self.band = (finite(band["fail_at"]), finite(band["pass_at"])) if band else None
         if self.band and not min(self.band) <= self.threshold <= max(self.band):
             self.band = None  # Someone has edited the threshold, and the band was the old one's.
         self.identity: dict[str, Any] = dict(entry["identity"])
-        self.fingerprint = [_finite(value) for value in entry["fingerprint"]]
+        self.fingerprint = [finite(value) for value in entry["fingerprint"]]
         self.column = str(entry["column"] or name)
+        self.needs = {model: str(column) for model, column in entry.get("needs", {}).items()}
+        """The imported models whose ready scores this one takes, each with its column."""
         self.baselines = {
             group: Baseline.read(own["baseline"])
             for group, own in [(None, entry), *entry["groups"].items()]
-            if own["baseline"]
+            if own.get("baseline")
         }
+        """By group. None stands for all rows, and "" for those in no group."""
+        if ungrouped := entry.get("ungrouped_baseline"):
+            self.baselines[""] = Baseline.read(ungrouped)
 
     def __repr__(self) -> str:
-        return f"<Threshold {self.name!r}: score {self.operator} {self.threshold}>"
+        weak = "weak, " if self.weak else ""
+        return f"<Threshold {self.name!r}: {weak}score {self.operator} {self.threshold}>"
 
     def passes(
         self,
         score: Any = None,
         *,
+        question: Texts | None = None,
         reference: References | None = None,
-        response: str | None = None,
+        response: Texts | None = None,
         group: object = None,
+        scores: Ready | None = None,
     ) -> Any:
         """Whether a response counts as a match. A score equal to the threshold passes."""
-        return self._judge(self._given(score, reference, response), group, _PASSES)
+        found = self._given(score, reference, response, question, scores)
+        return self._judge(found, group, _PASSES)
 
     def decide(
         self,
         score: Any = None,
         *,
+        question: Texts | None = None,
         reference: References | None = None,
-        response: str | None = None,
+        response: Texts | None = None,
         group: object = None,
+        scores: Ready | None = None,
     ) -> Any:
         """`pass` or `fail` as `passes` has it, but `review` inside the review band."""
-        return self._judge(self._given(score, reference, response), group, _DECISIONS)
+        found = self._given(score, reference, response, question, scores)
+        return self._judge(found, group, _DECISIONS)
+
+    def grade(
+        self,
+        *,
+        question: Texts | None = None,
+        reference: References,
+        response: Texts,
+        group: object = None,
+        scores: Ready | None = None,
+    ) -> Any:
+        """A `Grade` with the decision, the score and the reason, or a list of them for a batch."""
+        items, found = self._evaluate(reference, response, question, scores)
+        values = found.values.tolist()
+        passed = self._judge(values, group, _PASSES)
+        groups = list(group) if is_many(group) else [group] * len(items)
+        grades = []
+        for row, item in enumerate(items):
+            outputs = {name: float(column[row]) for name, column in found.outputs.items()}
+            grade = Grade(passed[row], values[row], self.cut(groups[row]), "", outputs)
+            reason = reason_for(grade, item, self.name, self.spec, self.operator)
+            grades.append(grade._replace(reason=reason))
+        return grades if is_many(response) else grades[0]
+
+    def score(
+        self,
+        reference: References,
+        response: Texts,
+        *,
+        question: Texts | None = None,
+        scores: Ready | None = None,
+    ) -> Any:
+        """The score as it was computed for calibration, or a list of them for a batch."""
+        values = self._evaluate(reference, response, question, scores)[1].values.tolist()
+        return values if is_many(response) else values[0]
 
     def cut(self, group: object = None) -> float:
         """The group's own threshold, or the common one where it has none."""
         return self.threshold if group is None else self.groups.get(str(group), self.threshold)
 
-    def score(self, reference: References, response: str) -> float:
-        """The score as it was computed for calibration: the best over the references."""
-        references: list[Any] = list(reference) if _is_many(reference) else [reference]
-        for text in (*references, response):
-            if not isinstance(text, str):
-                raise InputError(f"A reference or a response must be text, not {text!r}.")
-        if not any(map(str.strip, references)):
-            raise InputError("The reference is blank, so there is nothing to compare with.")
-        return float(self.scorer.score([(references, response)])[0])
+    @cached_property
+    def spec(self) -> "Spec":
+        from ..scorers.registry import spec_of
+
+        return spec_of(self.identity)
 
     @cached_property
     def scorer(self) -> "Scorer":
         """Loads the model, and makes sure that it is still the one that was calibrated."""
         from ..scorers.probes import same_model
-        from ..scorers.scorers import scorer_for
 
-        scorer = scorer_for(self.identity)
-        if self.fingerprint and not same_model(self.fingerprint, scorer.probe()):
-            raise ModelChangedError(
-                f"The model behind {self.name} is not the one that was calibrated: it embeds "
-                "the probe texts differently. Run `cutline score --refresh` on it and export "
-                "again; the labels still count."
-            )
+        with self._loader.lock:
+            scorer = self._loader.context.scorer_for(self.spec)
+            if self.fingerprint and not same_model(self.fingerprint, scorer.fingerprint()):
+                raise ModelChangedError(
+                    f"The model behind {self.name} is not the one that was calibrated: it scores "
+                    "the probe texts differently. Run `score(refresh=True)` on it and export "
+                    "again; the labels still count."
+                )
         return scorer
 
     def expect(self, identity: str | Mapping[str, Any]) -> "Threshold":
@@ -138,6 +169,8 @@ class Threshold:
                     f"This threshold was fitted for {self.name!r}, not {identity!r}. "
                     "Every model has a scale of its own, so calibrate the one you use."
                 )
+        elif not isinstance(identity, Mapping):
+            raise InputError(f"Expect a model's name or a dict of its fields, not {identity!r}.")
         elif changed := [key for key in identity if identity[key] != self.identity.get(key)]:
             fitted, used = (
                 ", ".join(f"{key} {side.get(key)!r}" for key in changed)
@@ -149,27 +182,72 @@ class Threshold:
             )
         return self
 
-    def _given(self, score: Any, reference: References | None, response: str | None) -> Any:
-        if reference is None and response is None:
+    def _given(self, score: Any, reference: Any, response: Any, question: Any, ready: Any) -> Any:
+        if score is not None and all(
+            each is None for each in (reference, response, question, ready)
+        ):
             return score
         if score is not None or reference is None or response is None:
-            raise InputError("Give either a score, or both a reference and a response.")
-        return self.score(reference, response)
+            raise InputError(
+                "Give either a score, which is a finite number, or both a reference and a response."
+            )
+        return self.score(reference, response, question=question, scores=ready)
+
+    def _evaluate(
+        self, reference: Any, response: Any, question: Any, ready: Any
+    ) -> "tuple[list[Item], Scores]":
+        import numpy as np
+
+        from ..scorers.protocol import Item, Scores
+
+        traits = self.spec.traits
+        items = [Item(*row) for row in rows_of(reference, response, question, ready)]
+        for row, item in enumerate(items):
+            if traits.needs_reference and not any(map(str.strip, item.references)):
+                where = _place(row, response)
+                raise InputError(
+                    f"The reference{where} is blank, so there is nothing to compare with."
+                )
+        if traits.computed:
+            found = self.scorer.evaluate(items)
+        else:
+            found = Scores(np.array([item.given.get(self.name, math.nan) for item in items]))
+        wanted = self.needs if traits.computed else [self.name]
+        # Only a grader that escalates may go without a ready score, on the rows that it does not.
+        forgotten = ESCALATED not in found.outputs and not set(wanted) <= set(ready or ())
+        for row in np.flatnonzero(np.isnan(found.values) | forgotten).tolist():
+            if forgotten and traits.computed and not items[row].cleaned().response.strip():
+                continue
+            if lacking := [name for name in wanted if name not in items[row].given]:
+                raise InputError(
+                    f"The response{_place(row, response)} needs a score of {lacking[0]}. Those "
+                    "came ready in a file, so Cutline cannot compute it: "
+                    f"pass scores={{{lacking[0]!r}: ...}}."
+                )
+            raise ServiceError(
+                f"{self.name} gave no score for the response{_place(row, response)}."
+            )
+        return items, found
 
     def _judge(self, scores: Any, group: Any, answers: tuple[Any, ...]) -> Any:
-        if _is_many(group) and not (_is_many(scores) and len(scores) == len(group)):
+        if is_many(scores) and not hasattr(scores, "ndim"):  # Such as a tuple or a generator.
+            scores = list(scores)
+        group = list(group) if is_many(group) else group
+        if is_many(group) and not (
+            getattr(scores, "ndim", is_many(scores)) and len(scores) == len(group)
+        ):
             raise InputError("Give one group, or as many groups as there are scores.")
-        if isinstance(scores, list | tuple):
-            groups = group if _is_many(group) else [group] * len(scores)
+        if isinstance(scores, list):
+            groups = group if is_many(group) else [group] * len(scores)
             return [self._judge(*each, answers) for each in zip(scores, groups, strict=True)]
         if not getattr(scores, "ndim", 0):
-            return answers[self._cuts_reached(_finite(scores), self.cut(group))]
+            return answers[self._cuts_reached(finite(scores), self.cut(group))]
         import numpy as np  # Whoever has an array has loaded it already.
 
         values = np.asarray(scores)
         if values.dtype.kind not in "fiu" or not np.isfinite(values).all():
-            values = np.reshape([_finite(value) for value in values.ravel().tolist()], values.shape)
-        cut = np.array(list(map(self.cut, group))) if _is_many(group) else self.cut(group)
+            values = np.reshape([finite(value) for value in values.ravel().tolist()], values.shape)
+        cut = np.array(list(map(self.cut, group))) if is_many(group) else self.cut(group)
         return np.array(answers)[self._cuts_reached(values.astype(float), cut)]
 
     def _cuts_reached(self, scores: Any, cut: Any) -> Any:
@@ -177,14 +255,5 @@ class Threshold:
         return sum(self._sign * scores >= self._sign * each for each in cuts)
 
 
-def _is_many(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str)
-
-
-def _finite(value: Any) -> float:
-    try:
-        if math.isfinite(value) and not isinstance(value, bool):
-            return float(value)
-    except (TypeError, OverflowError):
-        pass
-    raise InputError(f"A score or a cut must be a finite number, not {value!r}.")
+def _place(row: int, response: object) -> str:
+    return f" at position {row}" if is_many(response) else ""

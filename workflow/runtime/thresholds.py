@@ -1,12 +1,13 @@
 """Reading a thresholds file. A reader ignores keys that it does not know."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from os import PathLike, fspath
 from os.path import expanduser
 from typing import Any
 
 from ...errors import InputError
+from .loading import ScorerLoader
 from .threshold import Threshold
 
 FORMAT = "cutline-thresholds"
@@ -27,13 +28,18 @@ class UnknownModelError(InputError, KeyError):
 class Thresholds(Mapping[str, Threshold]):
     """A thresholds file: each model's `Threshold` by name, the best first."""
 
-    def __init__(self, document: Document) -> None:
-        self._models = {name: Threshold(name, entry) for name, entry in document["models"].items()}
+    def __init__(self, document: Mapping[str, Any], loader: ScorerLoader) -> None:
+        self.loader = loader
+        self._models = {
+            name: Threshold(name, entry, loader) for name, entry in document["models"].items()
+        }
         self.left_out: dict[str, str] = dict(document["left_out"])
         self.provenance: dict[str, Any] = dict(document["provenance"])
         self.recommended = self._models[document["recommended"]]
 
     def __getitem__(self, name: str) -> Threshold:
+        if not isinstance(name, str):
+            raise UnknownModelError(f"A model is named by a text, not by {name!r}.")
         if name in self._models:
             return self._models[name]
         reason = (
@@ -52,13 +58,29 @@ class Thresholds(Mapping[str, Threshold]):
 
 
 def load_thresholds(
-    path: str | PathLike[str], *, expect: Mapping[str, str | Mapping[str, Any]] | None = None
+    path: str | PathLike[str] | Mapping[str, Any],
+    *,
+    expect: Mapping[str, str | Mapping[str, Any]] | None = None,
+    trust_code: bool = False,
+    functions: Mapping[str, Callable[..., Any]] | None = None,
 ) -> Thresholds:
-    """Read what `cutline export` wrote. `expect` holds identities that must match, by model."""
+    """Read a thresholds file, or take its parsed contents.
+
+    `expect` holds identities that must match, by model. A model that is a Python function runs
+    only if it is in `functions` under the model's name, or if `trust_code` allows importing the
+    module that the file names.
+    """
+    if not isinstance(path, str | PathLike | Mapping):
+        raise InputError(f"Give the path of a thresholds file, not {path!r}.")
+    for argument, given in (("expect", expect), ("functions", functions)):
+        if not isinstance(given, Mapping | None):
+            raise InputError(f"`{argument}=` takes a dict by model name, not {given!r}.")
+    loader = ScorerLoader(trust_code is True, functions or {})
+    source, path = path, "What was given" if isinstance(path, Mapping) else path
     try:
-        document = _parse(fspath(path))
+        document = source if isinstance(source, Mapping) else _parse(fspath(source))
         version = document["version"] if document["format"] == FORMAT else 0
-        thresholds = Thresholds(document) if version == VERSION else None
+        thresholds = Thresholds(document, loader) if version == VERSION else None
         newer = version > VERSION
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
@@ -93,5 +115,5 @@ def _damaged(path: str | PathLike[str], cause: str) -> InputError:
     brief = " ".join(cause.split())[:200].rstrip(".")
     return InputError(
         f"{path} is damaged, or is not a thresholds file ({brief}). "
-        "Write one with `cutline export -o thresholds.json`."
+        'Write one with `export(path="thresholds.json")`.'
     )

@@ -6,22 +6,23 @@ from typing import Any
 
 from ...runtime.threshold import Entry
 from ...runtime.thresholds import Document
-from . import cosine
-from .shared import heading, render
+from ...scorers.protocol import EmbeddingApi
+from ...scorers.registry import traits_of
+from .shared import heading, looks_like_cosine, render, runtime_document
 
-_PROVIDER_FILE = "cutline_embeddings.cjs"
+_GRADER_FILE = "cutline_grader.cjs"
 _USAGE = """\
 #
 # Tests keep their reference in the variable `reference`. Run:
 #   promptfoo eval -c promptfooconfig.yaml -c THIS_FILE
-# A text that is too long for an embeddings server fails its test, where Cutline would shorten it.
 """
-_OF_PROVIDER_FILE = f"""\
-# {_PROVIDER_FILE} belongs beside this file; `cutline export -o FILE` writes both.
-# PROMPTFOO_PYTHON names a Python that has Cutline.
+_OF_GRADER = f"""\
+# {_GRADER_FILE} belongs beside this file, and PROMPTFOO_PYTHON names a Python that has Cutline.
+# It also reads the variables `question` and `group`, and imported scores by their columns' names.
 """
+_OF_SERVED = "# A text that is too long for the embeddings server fails its `similar` assertion.\n"
 _OF_IMPORTED = """\
-# Scores that were imported need CUTLINE_EMBEDDING_PROVIDER set to the very model that made them,
+# Imported similarities need CUTLINE_EMBEDDING_PROVIDER set to the very model that made them,
 # such as openai:embedding:text-embedding-3-small.
 """
 _SPREAD = """\
@@ -29,38 +30,35 @@ const references = [vars.reference].flat().map(String).filter((text) => text.tri
 if (references.length > MOST) throw new Error('Add a value for each reference after MOST.');
 return { ...vars, cutline_references: references };
 """
-
-
-def objection(entry: Entry) -> str | None:
-    identity = entry["identity"]
-    if entry["groups"]:
-        return "a promptfoo assertion has one threshold, not one for each group"
-    if re.search("{[{%#]|^file://|^package:", f"{identity.get('prefix')} {identity.get('model')}"):
-        return "promptfoo would read the model's name or prefix as a template"
-    return cosine.objection(entry)
+_ANSWER = r"output.replace(/^[^]*<\/think(?:ing)?>\s*/i, '')"
 
 
 def write(document: Document) -> str:
     import yaml
 
-    most = document["provenance"]["most_references"]
-    best, *others = (_assertion(entry, most) for entry in document["models"].values())
+    entries, most = document["models"], document["provenance"]["most_references"]
+    best, *others = (
+        _similar(entry, most) if _is_similarity(entry) else _grader(document, name)
+        for name, entry in entries.items()
+    )
     test: dict[str, Any] = {"assert": [best]}
-    if best["threshold"] > -1:
+    if best.get("threshold", -1) > -1:
         # Cutline gives a blank response the lowest score, where promptfoo would embed the blanks.
         test["assert"].append({"type": "regex", "value": r"\S"})
     if most > 1:
         # Left alone, promptfoo makes a test of each reference, and every one has to pass.
-        spread = _SPREAD.replace("MOST", str(most))
-        test["options"] = {"disableVarExpansion": True, "transformVars": spread}
+        test["options"] = {"disableVarExpansion": True}
+        if any(map(_is_similarity, entries.values())):
+            limit = str(most) if best["type"] == "similar" else "Infinity"
+            test["options"]["transformVars"] = _SPREAD.replace("MOST", limit)
     # To a configuration without `prompts`, promptfoo adds one, and so runs every test twice.
     config: dict[str, Any] = {"prompts": [], "defaultTest": test}
-    usage = _USAGE + (_OF_PROVIDER_FILE if companions(document) else "")
-    if any(entry["identity"]["kind"] == "imported" for entry in document["models"].values()):
-        usage += _OF_IMPORTED
+    served = [bool(_api(entry)) for entry in entries.values() if _is_similarity(entry)]
+    usage = _USAGE + _OF_GRADER * bool(companions(document))
+    usage += _OF_SERVED * any(served) + _OF_IMPORTED * (not all(served))
     if others:
         usage += "# defaultTest uses the first model above. The others follow in their order.\n"
-        names = (re.sub(r"\W+", "-", name) for name in list(document["models"])[1:])
+        names = (re.sub(r"\W+", "-", name) for name in list(entries)[1:])
         config["assertionTemplates"] = {
             f"{number}-{name}": other
             for number, (name, other) in enumerate(zip(names, others, strict=True), 2)
@@ -69,14 +67,37 @@ def write(document: Document) -> str:
 
 
 def companions(document: Document) -> dict[str, str]:
-    identities = (entry["identity"] for entry in document["models"].values())
-    needed = any(each["kind"] != "imported" and not cosine.is_served(each) for each in identities)
-    return {_PROVIDER_FILE: render("promptfoo.jinja")} if needed else {}
+    needed = not all(map(_is_similarity, document["models"].values()))
+    return {_GRADER_FILE: render("promptfoo.jinja")} if needed else {}
 
 
-def _assertion(entry: Entry, references: int) -> dict[str, Any]:
-    identity = entry["identity"]
-    prefix = identity["prefix"] if cosine.is_served(identity) else ""
+def _api(entry: Entry) -> EmbeddingApi | None:
+    return traits_of(entry["identity"]).embedding_api
+
+
+def _is_similarity(entry: Entry) -> bool:
+    """Whether promptfoo's own `similar` assertion, which needs no Cutline, decides alike."""
+    if entry["groups"]:
+        return False
+    if api := _api(entry):  # promptfoo would read such a name or prefix as a template or a path.
+        return not re.search("{[{%#]|^file://|^package:", f"{api.prefix} {api.model}")
+    return not traits_of(entry["identity"]).computed and looks_like_cosine(entry)
+
+
+def _grader(document: Document, name: str) -> dict[str, Any]:
+    settings = {
+        "thresholds": runtime_document(document, [name]),
+        "trust_code": document["trust_code"],
+        "questions": document["provenance"]["has_questions"],
+    }
+    # These pairs occur only inside JSON's strings, where promptfoo would start a template.
+    text = re.sub(r"\{(?=[{%#])", r"\\u007b", json.dumps(settings))
+    return {"type": "javascript", "value": f"file://{_GRADER_FILE}", "config": {"grader": text}}
+
+
+def _similar(entry: Entry, references: int) -> dict[str, Any]:
+    api = _api(entry)
+    prefix = api.prefix if api else ""
     values = [
         f"{prefix}{{{{cutline_references[{index}] or cutline_references[0]}}}}"
         for index in range(references)
@@ -85,19 +106,15 @@ def _assertion(entry: Entry, references: int) -> dict[str, Any]:
         "type": "similar",
         "value": values if references > 1 else prefix + "{{reference}}",
         "threshold": entry["threshold"],
-        "provider": _provider(identity),
+        "provider": _provider(api) if api else "{{env.CUTLINE_EMBEDDING_PROVIDER}}",
     }
-    return {**assertion, "transform": f"{json.dumps(prefix)} + output"} if prefix else assertion
+    return {**assertion, "transform": f"{json.dumps(prefix)} + {_ANSWER}"} if api else assertion
 
 
-def _provider(identity: dict[str, Any]) -> str | dict[str, Any]:
-    if identity["kind"] == "imported":
-        return "{{env.CUTLINE_EMBEDDING_PROVIDER}}"
-    if not cosine.is_served(identity):
-        return {"id": f"file://{_PROVIDER_FILE}", "config": {"identity": json.dumps(identity)}}
-    config: dict[str, Any] = {"passthrough": {"encoding_format": "float"}}
-    if identity["shortened"]:
-        config["passthrough"]["dimensions"] = identity["dimensions"]
-    if identity["server"] == "compatible":
+def _provider(api: EmbeddingApi) -> dict[str, Any]:
+    config: dict[str, Any] = (
+        {"passthrough": {"dimensions": api.dimensions}} if api.shortened else {}
+    )
+    if api.server == "compatible":
         config |= {"apiBaseUrl": "{{env.OPENAI_BASE_URL}}", "apiKeyRequired": False}
-    return {"id": f"openai:embedding:{identity['model']}", "config": config}
+    return {"id": f"openai:embedding:{api.model}", "config": config}

@@ -27,12 +27,15 @@ def write(document: Document) -> str:
             "pass_at": cut.pass_at,
             "fail_at": cut.fail_at,
             "false_pass_rate": cut.false_pass_rate,
+            "accuracy": cut.accuracy,
+            "kappa": cut.kappa,
+            "macro_f1": cut.macro_f1,
         }
         values = ", ".join(f"{_literal(value)} AS {name}" for name, value in columns.items())
         selects.append(f"SELECT {values}")
     grouped = len(selects) > len(document["models"])
     return (
-        heading(document, "--")
+        heading(document, "--", scores=True)
         + _USAGE
         + (_OF_GROUPS if grouped else "")
         + "DROP VIEW IF EXISTS cutline_thresholds;\nCREATE VIEW cutline_thresholds AS\n"
