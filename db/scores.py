@@ -70,22 +70,27 @@ def replace(store: Store, model: Model, numbers: ArrayLike, values: ArrayLike) -
         new = np.full(len(old), np.nan)
         new[np.asarray(numbers, dtype=np.int64)] = values
         same = np.array_equal(old[np.isfinite(old)], new[np.isfinite(old)])
-        if not (same and model in models(store)):
-            reset(store, model)
-            unpinned = _unpin(store, model.name)
-        else:
-            unpinned = False
+        unpinned = not (same and model in models(store)) and reset(store, model)
         write(store, model, numbers, values)
     return unpinned
 
 
-def reset(store: Store, model: Model, *, keep_scores: bool = False) -> None:
-    """Give the model of this name another identity. It keeps its place among the models."""
+def reset(store: Store, model: Model, *, keep_pin: bool = False) -> bool:
+    """Drop the scores of the model of this name, and give it this identity.
+
+    It keeps its place among the models. Returns whether a pinned threshold was dropped.
+    """
+    with store.session(writing=True) as session:
+        if stored := _find(session, model.name):
+            _delete_columns(session, stored)
+        set_identity(store, model)
+        return not keep_pin and _unpin(store, model.name)
+
+
+def set_identity(store: Store, model: Model) -> None:
     with store.session(writing=True) as session:
         if stored := _find(session, model.name):
             stored.identity, stored.distance = model.identity, model.distance
-            if not keep_scores:
-                _delete_columns(session, stored)
             settings.touch(store, "scores")
 
 

@@ -3,9 +3,10 @@ from pathlib import Path
 import pytest
 
 from cutline.db import scores
-from cutline.workflow.scorers import remote
+from cutline.workflow.scorers import server as transport
 from support.data import write_jsonl
 from support.embeddings_server import KEY, EmbeddingsServer
+from support.judge_server import JudgeServer
 
 
 @pytest.fixture
@@ -14,7 +15,17 @@ def server(isolated, monkeypatch):
     with EmbeddingsServer() as running:
         monkeypatch.setenv("OPENAI_BASE_URL", running.url)
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
-        monkeypatch.setattr(remote, "_FIRST_WAIT", 0.001)
+        monkeypatch.setattr(transport, "_FIRST_WAIT", 0.001)
+        yield running
+
+
+@pytest.fixture
+def judge(isolated, monkeypatch):
+    """The configured judge, which calls a response a match if it holds a reference."""
+    with JudgeServer() as running:
+        monkeypatch.setenv("OPENAI_BASE_URL", running.url)
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        monkeypatch.setattr(transport, "_FIRST_WAIT", 0.001)
         yield running
 
 

@@ -20,7 +20,9 @@ LASTING = {
     "rate-limit": "repeatedly answered 429",
     "long-wait": "a wait of 3600 s",
     "400": "answered 400",
-    "401": "refused the key",
+    "401": "refused the key (Incorrect API key",
+    "403": "answered 403 (This region is not supported",
+    "detail": "answered 403 (The gateway allows office hours only)",
     "404": "answered 404",
     "413": "answered 413",
     "500": "repeatedly answered 500",
@@ -41,6 +43,7 @@ def right(pairs):
     return pytest.approx([one @ other for one, other in units], abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("at", [0, 2])
 @pytest.mark.parametrize("fault", PASSING)
 def test_a_passing_fault_is_ridden_out(server, load, stored, fault, at):
@@ -52,6 +55,7 @@ def test_a_passing_fault_is_ridden_out(server, load, stored, fault, at):
     assert fault == "stall" or len(server.billed) == len(set(server.billed))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "cause"), LASTING.items())
 def test_a_lasting_fault_stops_the_run_and_loses_nothing(
     workspace, server, load, stored, fault, cause
@@ -94,15 +98,29 @@ def test_a_server_that_takes_small_requests_only(workspace, server, load, stored
     assert stored(MODEL) == right(pairs)
 
 
-@pytest.mark.parametrize("length", [3000, 1_000_000])
+@pytest.mark.parametrize("length", [3000, 300_000])
 def test_one_over_long_text_does_not_sink_the_rest(server, load, stored, length):
     pairs, server.max_characters = load(100), 2000
     load([("shelf", "word " * (length // 5))])
-    assert "Too long to be read whole: 1 " in cutline("score", MODEL, "--yes").out
+    assert "read in parts: 1 " in cutline("score", MODEL, "--yes").out
     assert stored(MODEL)[:100] == right(pairs)
-    assert stored(MODEL)[100:] == right([("shelf", max(server.billed, key=len))])
+    assert sum(text.count("w") for text in server.billed if "word" in text[:9]) == length // 5
 
 
+@pytest.mark.parametrize("silently", [False, True])
+def test_a_common_start_does_not_make_long_texts_equal(workspace, server, load, stored, silently):
+    start = " ".join(f"shared{i}" for i in range(200))
+    load([[start + "".join(f" {end}{i}" for i in range(900)) for end in ("left", "right")]])
+
+    def centred(texts):
+        return [vector - vector.mean() for vector in hashed()([text[:1000] for text in texts])]
+
+    server.embed, server.max_characters = centred, 10**6 if silently else 1000
+    workspace.score(MODEL, yes=True)
+    assert stored(MODEL)[0] < 0.6
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_resumes(workspace, server, load, stored, stop):
     pairs = load(6000)

@@ -78,7 +78,7 @@ def test_a_redirect_is_not_followed(server, other, load):
 
 def test_an_address_in_an_identity_is_ignored(server, other):
     planted = dict.fromkeys(("server", "base_url", "url", "endpoint"), other.url)
-    scorer_for(parse_spec(MODEL).to_dict() | planted).score([("shelf", "parcel")])
+    scorer_for(parse_spec(MODEL).to_dict() | planted).embed(["shelf", "parcel"])
     assert server.requests and not other.requests
 
 

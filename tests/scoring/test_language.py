@@ -1,7 +1,9 @@
 import pytest
 
-from cutline.workflow.scorers.catalogue import ENGLISH, LEXICAL, MULTILINGUAL
+from cutline.workflow.scorers.catalogue import ENGLISH, FOR_ENGLISH, LEXICAL, MULTILINGUAL
 from support.data import shared
+
+pytestmark = pytest.mark.slow
 
 PLAIN = [
     ("The shop opens at nine.", f"It is open from {hour} in the morning.") for hour in range(95)
@@ -39,14 +41,17 @@ FILES = {
 def test_the_default_model_reads_the_language(workspace, load, pairs, local):
     load(pairs)
     plan = workspace.plan_scoring()
-    assert [part.name for part in plan.models] == [*LEXICAL, local]
+    assert [part.name for part in plan.models] == [
+        *LEXICAL,
+        *(FOR_ENGLISH if local == ENGLISH else [local]),
+    ]
     assert any("not all English" in note for note in plan.notes) == (local == MULTILINGUAL)
 
 
 @pytest.mark.parametrize(("pool", "local"), [("lcqmc", MULTILINGUAL), ("nq301", ENGLISH)])
 def test_real_files(workspace, pool, local):
     workspace.import_file(shared(f"pools/{pool}.jsonl"))
-    assert workspace.plan_scoring().models[-1].name == local
+    assert workspace.plan_scoring().models[len(LEXICAL)].name == local
 
 
 def test_foreign_rows_that_come_later_are_noticed(workspace, load):

@@ -50,11 +50,14 @@ def test_scoring_again_makes_no_request_and_moves_no_score(workspace, server, lo
     workspace.forget(MODEL)
     workspace.score(MODEL)
     assert not server.requests
+    workspace.pin(MODEL, 0.5)
     workspace.score(MODEL, refresh=True, yes=True)
+    assert workspace.pins == {MODEL: 0.5}
     assert [request.body["input"] for request in server.requests] == [list(PROBES)]
     assert stored(MODEL) == before * 2
 
 
+@pytest.mark.slow
 def test_requests_overlap_and_keep_to_the_limits(workspace, server, load):
     crowded, overlapped, embed = threading.Event(), [], server.embed
 
@@ -77,8 +80,8 @@ def test_an_unknown_server_gets_the_plainest_request(workspace, server, load):
     load(100)
     workspace.score("openai:house-model", yes=True)
     for request in server.requests:
-        assert len(request.body["input"]) <= 32 and request.body["encoding_format"] == "float"
-        assert "dimensions" not in request.body
+        assert len(request.body["input"]) <= 32
+        assert set(request.body) == {"input", "model"}
 
 
 def test_options_belong_to_the_identity(workspace, server, load):
@@ -88,7 +91,7 @@ def test_options_belong_to_the_identity(workspace, server, load):
     workspace.score(MODEL, yes=True)
     assert all(text.startswith("query: ") for text in server.billed)
     assert {request.body["dimensions"] for request in server.requests} == {8}
-    with pytest.raises(InputError, match=r"8 dimensions.*16 dimensions.*--name"):
+    with pytest.raises(InputError, match=r"8 dimensions.*16 dimensions.*name="):
         workspace.score(MODEL, dimensions=16, yes=True)
     workspace.score(MODEL, dimensions=16, name="wider", yes=True)
     assert [model.identity["dimensions"] for model in workspace.models()] == [8, 16]
@@ -97,14 +100,15 @@ def test_options_belong_to_the_identity(workspace, server, load):
 def test_a_model_swapped_behind_its_name_is_never_mixed_in(workspace, server, load, stored):
     load(5)
     workspace.score(MODEL, yes=True)
+    workspace.pin(MODEL, 0.5)
     before, fingerprint = stored(MODEL), fingerprint_of(workspace.store, MODEL)
     load([("new shelf", "new parcel")])
     with EmbeddingsServer(hashed(48, seed=1)) as other:
-        with pytest.raises(InputError, match=r"has changed.*--refresh"):
+        with pytest.raises(InputError, match=r"has changed.*refresh=True"):
             workspace.score(MODEL, base_url=other.url, yes=True)
         assert stored(MODEL)[:5] == before
         workspace.score(MODEL, base_url=other.url, refresh=True, yes=True)
-    assert not set(before) & set(stored(MODEL))
+    assert not set(before) & set(stored(MODEL)) and workspace.pins == {}
     assert workspace.models()[0].identity["dimensions"] == 48
     assert fingerprint_of(workspace.store, MODEL) != fingerprint
 
@@ -161,7 +165,7 @@ def test_the_cache_has_a_size_and_can_be_cleared(workspace, server, load, stored
     [
         (["all-MiniLM-L6-v2"], "is not a model"),
         (["lexical:bleu"], "is not a model"),
-        ([MODEL, "--dimensions=0"], "at least one dimension"),
+        ([MODEL, "--dimensions=0"], "at least 1"),
         ([MODEL, "--timeout=nan"], "--timeout"),
         ([MODEL, "--base-url=localhost:11434"], "must look like"),
         ([MODEL, "lexical:exact", "--name=both"], "exactly one model"),

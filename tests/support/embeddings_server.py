@@ -28,6 +28,7 @@ ERRORS: dict[str, tuple[int, dict[str, str], dict[str, str]]] = {
     "spend-limit": (429, {"message": "At the cap.", "code": "project_spend_limit_exceeded"}, {}),
     "400": (400, {"message": "This input is too long for the model's context length."}, {}),
     "401": (401, {"message": "Incorrect API key provided: {key}"}, {}),
+    "403": (403, {"message": "This region is not supported for {key}"}, {}),
     "404": (404, {"message": "No such model for {key}"}, {}),
     "413": (413, {"message": "Payload too large."}, {}),
     "500": (500, {"message": "Something broke."}, {}),
@@ -40,7 +41,8 @@ DAMAGE: dict[str, Callable[[list[Any]], list[Any]]] = {
     "nan": lambda vectors: [vectors[0] * np.nan, *vectors[1:]],
     "noise": lambda vectors: [vector + 1e-4 for vector in vectors],
 }
-"""Others: `out-of-order`, `same-index`, `no-index`, `stall`, `hang-up`, `html`, `redirect`."""
+"""Others: `out-of-order`, `same-index`, `no-index`, `stall`, `hang-up`, `html`, `redirect`,
+`detail`."""
 
 
 def hashed(dimensions: int = 32, seed: int = 0) -> Embed:
@@ -93,45 +95,15 @@ class EmbeddingsServer(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def handle_error(self, request: object, client_address: object) -> None:
-        """Clients get killed here on purpose."""
+    def refusal(self, body: dict[str, Any]) -> str | None:
+        texts = _inputs(body)
+        if len(texts) > self.max_inputs:
+            return "413"
+        return None if all(0 < len(text) <= self.max_characters for text in texts) else "400"
 
-
-class _Handler(BaseHTTPRequestHandler):
-    server: EmbeddingsServer
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def do_POST(self) -> None:
-        server = self.server
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
-        headers = {name.lower(): value for name, value in self.headers.items()}
-        with server.lock:
-            server.requests.append(Request(self.path, headers, body, time.monotonic()))
-            fault = server.faults.pop(0) if server.faults else server.always
-        server.closed.wait(None if fault == "stall" else server.delay)
-        if len(texts) > server.max_inputs:
-            fault = "413"
-        elif not all(0 < len(text) <= server.max_characters for text in texts):
-            fault = "400"
-
-        if fault in ("stall", "hang-up"):
-            self.close_connection = True
-        elif fault == "html":
-            self._reply(200, b"<html>Sign in</html>", {"Content-Type": "text/html"})
-        elif fault == "redirect":
-            self._reply(307, b"", {"Location": f"{server.redirect_to}/embeddings"})
-        elif fault in ERRORS:
-            status, error, extra = ERRORS[fault]
-            message = error["message"].format(key=headers.get("authorization"))
-            self._reply(status, orjson.dumps({"error": {**error, "message": message}}), extra)
-        else:
-            server.billed.extend(texts)
-            self._reply(200, self._embeddings(body, texts, fault), {})
-
-    def _embeddings(self, body: dict[str, Any], texts: list[str], fault: str | None) -> bytes:
-        vectors = [np.array(v, "<f4")[: body.get("dimensions")] for v in self.server.embed(texts)]
+    def answer(self, body: dict[str, Any], fault: str | None) -> tuple[int, bytes]:
+        self.billed.extend(texts := _inputs(body))
+        vectors = [np.array(v, "<f4")[: body.get("dimensions")] for v in self.embed(texts)]
         if fault in DAMAGE:
             vectors = DAMAGE[fault](vectors)
         packed = body.get("encoding_format") == "base64"
@@ -149,9 +121,47 @@ class _Handler(BaseHTTPRequestHandler):
             del data[0]["index"]
         tokens = sum(map(len, texts)) // 4
         usage = {"prompt_tokens": tokens, "total_tokens": tokens}
-        return orjson.dumps(
+        return 200, orjson.dumps(
             {"object": "list", "data": data, "model": body["model"], "usage": usage}
         )
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        """Clients get killed here on purpose."""
+
+
+def _inputs(body: dict[str, Any]) -> list[str]:
+    return [body["input"]] if isinstance(body["input"], str) else body["input"]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: EmbeddingsServer
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self) -> None:
+        server = self.server
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        with server.lock:
+            server.requests.append(Request(self.path, headers, body, time.monotonic()))
+            fault = server.faults.pop(0) if server.faults else server.always
+        server.closed.wait(None if fault == "stall" else server.delay)
+        fault = server.refusal(body) or fault
+
+        if fault in ("stall", "hang-up"):
+            self.close_connection = True
+        elif fault == "html":
+            self._reply(200, b"<html>Sign in</html>", {"Content-Type": "text/html"})
+        elif fault == "detail":
+            self._reply(403, b'{"detail": "The gateway allows office hours only."}', {})
+        elif fault == "redirect":
+            self._reply(307, b"", {"Location": f"{server.redirect_to}/embeddings"})
+        elif fault in ERRORS:
+            status, error, extra = ERRORS[fault]
+            message = error["message"].format(key=headers.get("authorization"))
+            self._reply(status, orjson.dumps({"error": {**error, "message": message}}), extra)
+        else:
+            self._reply(*server.answer(body, fault), {})
 
     def _reply(self, status: int, content: bytes, headers: dict[str, str]) -> None:
         self.send_response(status)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...workflow.scorers.endpoint import Access
-from .common import Json, open_workspace, remark, say, say_json, say_table, show_progress
+from .common import Json, open_workspace, remark, say, say_json, say_table, show_progress, tell
 
 
 def score(
@@ -15,14 +15,14 @@ def score(
         list[str] | None,
         typer.Argument(
             metavar="[MODEL]...",
-            help="local:NAME, openai:NAME, azure:DEPLOYMENT, st:ORG/NAME, lexical:token-f1, "
-            "lexical:exact or lexical:contains.",
+            help="lexical:MEASURE, local:NAME, st:ORG/NAME, openai:NAME, azure:DEPLOYMENT, "
+            "cross:ORG/NAME, judge:NAME or python:MODULE:FUNCTION.",
         ),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept the cost.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the cost.")] = False,
     all_rows: Annotated[
-        bool, typer.Option("--all", help="Score every row of a huge file, not a sample.")
+        bool, typer.Option("--all", help="Score every row of a large file, not a sample.")
     ] = False,
     dimensions: Annotated[int | None, typer.Option(help="Ask for shorter vectors.")] = None,
     prefix: Annotated[str, typer.Option(help="Put this before every text, like 'query: '.")] = "",
@@ -35,15 +35,16 @@ def score(
     refresh: Annotated[
         bool, typer.Option("--refresh", help="Score anew if the model behind a name has changed.")
     ] = False,
+    trust_code: Annotated[
+        bool, typer.Option("--trust-code", help="Run the Python code that the workspace names.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Score each response against its references.
 
-    With no model named: a local model, the lexical ones, and those that the workspace has.
+    With no model named: the free local and lexical ones, and those that the workspace has.
     """
     with open_workspace(context) as workspace:
-        from ...workflow.scoring.run import run
-
         plan = workspace.plan_scoring(
             *(models or ()),
             name=name,
@@ -53,21 +54,22 @@ def score(
             timeout=timeout,
             all_rows=all_rows,
             refresh=refresh,
+            trust_code=trust_code,
         )
         for note in plan.notes:
             remark(note)
         if dry_run:
             if as_json:
                 return say_json(plan.to_dict())
-            return say("\n".join(part.sentence for part in plan.models))
+            return tell(*(part.sentence for part in plan.models))
         if plan.paid and (yes or sys.stdin.isatty()):
             remark("\n".join(part.sentence for part in plan.models if part.paid))
             yes = yes or typer.confirm("Go ahead?", abort=True, err=True)
         with show_progress() as progress:
-            scored = run(workspace.store, plan, yes, progress)
+            scored = workspace.run_scoring(plan, yes=yes, progress=progress)
     if as_json:
         return say_json(scored.to_dict())
-    return say("\n".join(scored.sentences))
+    return tell(*scored.sentences)
 
 
 def cache(
@@ -79,11 +81,9 @@ def cache(
 ) -> None:
     """Show the size of the workspace's cached vectors, or clear them."""
     with open_workspace(context) as workspace:
-        from ...workflow.scoring.cache import cache_usage, clear_cache
-
-        usage = cache_usage(workspace.store)
+        usage = workspace.cache_usage()
         if clear:
-            clear_cache(workspace.store)
+            workspace.clear_cache()
     count, size = sum(part.vectors for part in usage), sum(part.bytes for part in usage)
     if as_json:
         models = {part.space: {"vectors": part.vectors, "bytes": part.bytes} for part in usage}

@@ -33,7 +33,10 @@ _TRAITS = Traits(
     highest=1.0,
     cosine=True,
     slow=True,
+    sample_rows=10_000,
 )
+_PREPROCESSING = "answer-in-windows-1"
+"""Only the final answer is read, and all of it. An identity that says `none` is scored so too."""
 _PAGE_ITEMS = 2000
 
 
@@ -48,7 +51,7 @@ class EmbeddingSpec(Spec):
     prefix: str = ""
     truncation: int | None = None
     """The most tokens that the model reads at once, where that is known."""
-    preprocessing: str = "none"
+    preprocessing: str = _PREPROCESSING
 
     @classmethod
     def parse(cls, model: str, options: Options) -> Self:
@@ -59,9 +62,12 @@ class EmbeddingSpec(Spec):
     @classmethod
     def from_dict(cls, identity: Identity) -> Self:
         spec = super().from_dict({**identity, "prefix": identity.get("prefix") or ""})
-        if not isinstance(spec.model, str) or spec.preprocessing != "none":
-            raise ValueError(f"its preprocessing is {spec.preprocessing!r}")
+        if not isinstance(spec.model, str) or spec.preprocessing not in (_PREPROCESSING, "none"):
+            raise ValueError(f"with the preprocessing {spec.preprocessing!r}")
         return spec
+
+    def updated(self, options: Options) -> Self:
+        return replace(self, preprocessing=_PREPROCESSING)
 
     @property
     def asked_dimensions(self) -> int | None:

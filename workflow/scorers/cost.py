@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .catalogue import openai_model
+from .catalogue import list_price
 
 
 def tokens_in(text: str) -> int:
@@ -24,8 +24,7 @@ def is_paid(identity: Mapping[str, Any]) -> bool:
 def price_of(identity: Mapping[str, Any], tokens: float) -> float | None:
     if not is_paid(identity):
         return 0.0
-    known = openai_model(identity["model"])
-    return known.price * tokens / 1e6 if known else None
+    return list_price(f"openai:{identity['model']}", tokens)
 
 
 def dollars(cost: float | None) -> str:

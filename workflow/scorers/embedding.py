@@ -1,5 +1,6 @@
 """What every embedding model offers, and the threads that they run on."""
 
+import math
 import queue
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -11,7 +12,6 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.float32]
 Keep = Callable[[Sequence[str], Vectors], None]
 """Takes some of the texts with their vectors the moment that they exist, on any thread."""
-
 Tick = Callable[[], object]
 
 _Job = TypeVar("_Job")
@@ -22,11 +22,27 @@ _GRACE_SECONDS = 5
 class Embedder(Protocol):
     truncation: int | None
     """The most tokens of a text that the model reads, where that is known."""
-    cut: int
-    """How many texts were too long, and were embedded by their beginning."""
+    too_long: int
+    """How many texts were longer than that, and were read in windows."""
 
     def embed(self, texts: Sequence[str], keep: Keep, tick: Tick) -> None:
         """Embed distinct texts."""
+
+
+def windows(text: str, size: int) -> list[str]:
+    """A text in the fewest equal pieces of at most `size` characters, less any blank ones."""
+    step = math.ceil(len(text) / math.ceil(len(text) / size))
+    pieces = (text[start : start + step] for start in range(0, len(text), step))
+    return [piece for piece in pieces if piece.strip()]
+
+
+def mean_of_windows(vectors: Vectors, lengths: Sequence[int]) -> Vectors:
+    """A long text's vector: the mean of its windows' unit vectors, weighted by their lengths."""
+    if len(vectors) == 1:
+        return np.asarray(vectors[0])
+    with np.errstate(invalid="ignore"):
+        units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(np.average(units, axis=0, weights=lengths), dtype=np.float32)
 
 
 def in_parallel(

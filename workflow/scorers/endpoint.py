@@ -1,4 +1,4 @@
-"""Where embeddings are asked for, and which key may go there.
+"""Where a served model is asked, and which key may go there.
 
 A key is bound to the address beside it in the environment: OPENAI_API_KEY to OPENAI_BASE_URL, or
 to OpenAI if that is unset, and Azure's to AZURE_OPENAI_ENDPOINT. Any other address gets none, and
@@ -24,7 +24,7 @@ _PLAIN = ("host", "accept", "connection", "content-", "user-agent", "x-stainless
 
 @dataclass(frozen=True)
 class Access:
-    """How to reach an embeddings server. None of it changes a score."""
+    """How to reach a server. None of it changes a score."""
 
     base_url: str | None = field(default=None, repr=False)
     timeout: float = 30.0
@@ -54,14 +54,32 @@ class Endpoint:
     def client(self) -> "OpenAI":
         import openai
 
-        hooks = {"request": [self._strip, self._remember]}
-        http = openai.DefaultHttpx2Client(follow_redirects=False, event_hooks=hooks)
+        options: dict[str, Any] = {"event_hooks": {"request": [self._strip, self._remember]}}
+        if _is_loopback(urlsplit(self.url).hostname or ""):
+            import ssl
+
+            # A proxy would be sent the texts, and cannot reach this machine's own ports.
+            options |= {"trust_env": False, "verify": ssl.create_default_context()}
+        try:
+            http = openai.DefaultHttpxClient(follow_redirects=False, **options)
+        except ImportError as error:
+            raise InputError(
+                "The environment names a SOCKS proxy, which needs `pip install socksio`. "
+                "Install that, or unset ALL_PROXY."
+            ) from error
+        except ValueError as error:
+            raise InputError(
+                "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY must start with http://, "
+                "https:// or socks5://."
+            ) from error
         shared: dict[str, Any] = {"http_client": http, "max_retries": 0}
-        if self.variable == "OPENAI_API_KEY":
+        # Azure's v1 API is OpenAI's own, with no deployment in the path and no version.
+        if self.variable == "OPENAI_API_KEY" or self.url.endswith("/openai/v1"):
             return openai.OpenAI(base_url=self.url, api_key=self.key or "none", **shared)
         shared["azure_ad_token" if self.variable.endswith("TOKEN") else "api_key"] = self.key
         version = _setting("OPENAI_API_VERSION") or _AZURE_VERSION
-        return openai.AzureOpenAI(azure_endpoint=self.url, api_version=version, **shared)
+        resource = self.url.removesuffix("/openai")
+        return openai.AzureOpenAI(azure_endpoint=resource, api_version=version, **shared)
 
     def redacted(self, text: str) -> str:
         """Servers quote the credentials that they refuse."""
@@ -111,8 +129,18 @@ def endpoint_for(model: str, server: str, base_url: str | None) -> Endpoint:
         )
     url, key = _address(configured or _OPENAI), _key("OPENAI_API_KEY")
     if url == _OPENAI and not key:
-        raise InputError(f"openai:{model} needs OPENAI_API_KEY set. A local: model needs no key.")
+        raise InputError(f"{model} needs OPENAI_API_KEY set. A local: model needs no key.")
     return Endpoint(url, key, "OPENAI_API_KEY")
+
+
+def _is_loopback(host: str) -> bool:
+    import ipaddress
+
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
 
 
 def _setting(name: str) -> str:
@@ -134,5 +162,5 @@ def _address(url: str) -> str:
     except ValueError:
         usable = False
     if not usable or not url.isprintable():
-        raise InputError("An embeddings server's address must look like http://localhost:11434/v1.")
+        raise InputError("A server's address must look like http://localhost:11434/v1.")
     return url

@@ -15,9 +15,10 @@ _ESSENTIAL = ("modules.json", "tokenizer.json", "model.safetensors")
 class ModelFiles:
     """Once a model is downloaded, it is used without asking the hub again."""
 
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, essential: Sequence[str] = _ESSENTIAL) -> None:
+        """A model counts as downloaded once it has the `essential` files."""
         self._model = model
-        self.folder = folder_with(model, _ESSENTIAL)
+        self.folder = folder_with(model, essential)
         if self.folder is None:
             check_hub(model)
 

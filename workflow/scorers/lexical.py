@@ -81,6 +81,10 @@ class LexicalSpec(Spec):
             raise ValueError(f"with the preprocessing {spec.preprocessing!r}")
         return spec
 
+    @property
+    def cache_key(self) -> str:
+        return f"lexical:{self.model}"
+
     def updated(self, options: Options) -> Self:
         return type(self)(self.model)
 
@@ -108,7 +112,13 @@ class LexicalSpec(Spec):
 
     @property
     def traits(self) -> Traits:
-        return Traits(meaning=_MEANINGS[self.model], lowest=0.0, highest=1.0, expense=0.0)
+        return Traits(
+            meaning=_MEANINGS[self.model],
+            lowest=0.0,
+            highest=1.0,
+            expense=0.0,
+            tokens_per_second=3e6,
+        )
 
     def build(self, context: Context) -> Scorer:
         return LexicalScorer(self, MEASURES[self.model])
@@ -116,6 +126,8 @@ class LexicalSpec(Spec):
 
 class LexicalScorer(Scorer):
     """The best score over the references."""
+
+    batch_texts = 8192
 
     def __init__(self, spec: Spec, measure: Callable[[str, str], float]) -> None:
         super().__init__(spec)

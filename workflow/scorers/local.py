@@ -1,6 +1,7 @@
 """sentence-transformers models of the BERT family, run on onnxruntime."""
 
 import hashlib
+import math
 import os
 import threading
 from collections.abc import Iterator, Sequence
@@ -19,14 +20,14 @@ from tokenizers import Tokenizer
 from ...errors import InputError
 from ..common.files import replace_file
 from ..stats.pool import Ints
-from .embedding import Keep, Tick, Vectors, in_parallel
+from .embedding import Keep, Tick, Vectors, in_parallel, mean_of_windows
 from .hub import ModelFiles
 from .recipe import Recipe, read_recipe
 
 _BATCH_TOKENS = 512
 _JOB_TOKENS = 2048
-_CHARACTERS = 100_000  # Far past any model's last token; spares tokenising megabytes.
-_Batch = list[tuple[str, list[int]]]
+_Batch = list[tuple[str, int, list[int]]]
+"""Windows: each one's text, its place in that text, and its tokens."""
 
 
 class LocalModel:
@@ -53,22 +54,37 @@ class LocalModel:
             ) from error
         self._positions = positions + types[0]
         self._session = _session(recipe)
-        self._dimensions = dimensions
+        self._dimensions = dimensions or recipe.dimensions
         self.truncation: int | None = recipe.max_tokens
-        self.cut = 0
+        self.too_long = 0
 
     def embed(self, texts: Sequence[str], keep: Keep, tick: Tick) -> None:
-        def work(job: list[_Batch], stop: threading.Event) -> None:
-            vectors = [self._vectors(np.array([ids for _, ids in batch])) for batch in job]
-            keep([text for batch in job for text, _ in batch], np.concatenate(vectors))
-
-        read = (text[:_CHARACTERS] for text in texts)
         encoded = self._tokenizer.encode_batch(
-            [text.lower() if self._recipe.lower_case else text for text in read]
+            [text.lower() if self._recipe.lower_case else text for text in texts]
         )
-        tokens = [(text, list(found.ids)) for text, found in zip(texts, encoded, strict=True)]
-        self.cut += sum(len(ids) == self.truncation for _, ids in tokens)
-        in_parallel(work, _jobs(tokens), _cores(), tick)
+        split = {
+            text: _windows(list(found.ids), self._recipe.max_tokens)
+            for text, found in zip(texts, encoded, strict=True)
+        }
+        self.too_long += sum(len(parts) > 1 for parts in split.values())
+        read: dict[str, dict[int, Vectors]] = {}
+        lock = threading.Lock()
+
+        def work(job: list[_Batch], stop: threading.Event) -> None:
+            done: dict[str, Vectors] = {}
+            for batch in job:
+                vectors = self._vectors(np.array([ids for _, _, ids in batch]))
+                with lock:
+                    for (text, place, _), vector in zip(batch, vectors, strict=True):
+                        read.setdefault(text, {})[place] = vector
+                        if len(read[text]) == len(split[text]):
+                            ordered = np.stack([v for _, v in sorted(read.pop(text).items())])
+                            done[text] = mean_of_windows(ordered, list(map(len, split[text])))
+            if done:
+                keep(list(done), np.stack(list(done.values())))
+
+        every = [(text, *part) for text, parts in split.items() for part in enumerate(parts)]
+        in_parallel(work, _jobs(every), _cores(), tick)
 
     def _vectors(self, ids: Ints) -> Vectors:
         """Only the words in use are read from the table, which is most of a model's size."""
@@ -80,10 +96,18 @@ class LocalModel:
         return vectors
 
 
+def _windows(ids: list[int], limit: int) -> list[list[int]]:
+    """A text's tokens in the fewest equal windows, each between the text's start and end marks."""
+    if len(ids) <= limit:
+        return [ids]
+    first, *inner, last = ids
+    step = math.ceil(len(inner) / math.ceil(len(inner) / (limit - 2)))
+    return [[first, *inner[start : start + step], last] for start in range(0, len(inner), step)]
+
+
 def _tokenizer(recipe: Recipe) -> Any:
-    truncation = {"max_length": recipe.max_tokens, "strategy": "LongestFirst", "stride": 0}
     definition = orjson.loads(recipe.tokenizer.read_bytes())
-    definition = orjson.dumps({**definition, "padding": None, "truncation": truncation})
+    definition = orjson.dumps({**definition, "padding": None, "truncation": None})
     tokenizer: Any = Tokenizer.from_str(definition.decode())
     # Version 1 has to be compiled. sentence-transformers still brings version 0, which has not.
     return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
@@ -118,8 +142,8 @@ def _jobs(tokens: _Batch) -> Iterator[list[_Batch]]:
     """Batches of equally long texts, the longest first, in jobs of about a second."""
     job: list[_Batch] = []
     size = 0
-    ordered = sorted(tokens, key=lambda pair: -len(pair[1]))
-    for length, group in groupby(ordered, lambda pair: len(pair[1])):
+    ordered = sorted(tokens, key=lambda window: -len(window[2]))
+    for length, group in groupby(ordered, lambda window: len(window[2])):
         alike, step = list(group), max(_BATCH_TOKENS // length, 1)
         for start in range(0, len(alike), step):
             job.append(alike[start : start + step])

@@ -50,7 +50,7 @@ class Scores(NamedTuple):
 
     values: "Floats"
     outputs: Mapping[str, "Floats"] = MappingProxyType({})
-    """Further numbers for each item, by name, such as an NLI model's log odds."""
+    """Further numbers for each item, by name, such as log odds. Higher favours a match."""
 
 
 class EmbeddingApi(NamedTuple):
@@ -83,8 +83,10 @@ class Traits:
     """Texts go to a server that may charge, so the user must accept the cost first."""
     slow: bool = False
     """A large file is scored on a sample."""
+    sample_rows: int = 2000
+    """The size of that sample."""
     tokens_per_second: float | None = None
-    """Roughly how many of `Spec.tokens` one core reads in a second. It sizes that sample."""
+    """Roughly how many of `Spec.tokens` one core reads in a second. It bounds the default run."""
     cosine: bool = False
     """The score is the cosine of the vectors that the scorer's `embed(texts)` gives."""
     embedding_api: EmbeddingApi | None = None
@@ -130,6 +132,14 @@ class Context:
     """Whether the user has allowed importing the code that a spec names."""
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     """Python scorers that the user has handed over, by model name. They need no import."""
+
+    def require_trust(self, code: str) -> None:
+        """Call this before importing `code`. A workspace or a file may come from anyone."""
+        if not self.trust_code:
+            raise InputError(
+                f"This model runs the Python code {code}. If you trust it, "
+                "allow that with `trust_code=True`."
+            )
 
     def scorer_for(self, part: "Spec") -> "Scorer":
         """How a composite builds its parts. A subclass can share one scorer among composites."""
@@ -194,7 +204,7 @@ class Spec(ABC):
         return ()
 
     def updated(self, options: Options) -> Self:
-        """What a workspace that holds this spec should score with now. Most never change."""
+        """What a workspace that holds this spec should use now. If it differs, rows score anew."""
         return self
 
     def tokens(self, item: Item) -> int:
@@ -227,8 +237,8 @@ class Spec(ABC):
 class Scorer(ABC):
     """Computes a spec's scores. A subclass writes `score_batch`, and callers use `evaluate`."""
 
-    batch_texts = 8192
-    """About the most references and responses that `score_batch` gets at once."""
+    batch_texts = 512
+    """About the most references and responses in a batch, after which scores can be stored."""
 
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
@@ -242,6 +252,10 @@ class Scorer(ABC):
     def fingerprint(self, tick: Tick = lambda: None) -> list[float]:
         """Numbers that move by over 0.005 when another model takes this one's name, if any do."""
         return []
+
+    def reason(self, item: Item) -> str | None:
+        """Why this item gets its score, for a scorer that can say."""
+        return None
 
     def evaluate(self, items: Iterable[Item], tick: Tick = lambda: None) -> Scores:
         """Score any number of items. Outputs are NaN for those that did not need reading."""

@@ -19,6 +19,8 @@ class Recipe(NamedTuple):
     lower_case: bool
     pooled: slice
     """The tokens whose states are averaged."""
+    dimensions: int | None
+    """The `truncate_dim` that the model was saved with."""
 
 
 def read_recipe(files: ModelFiles) -> Recipe:
@@ -29,6 +31,7 @@ def read_recipe(files: ModelFiles) -> Recipe:
         return orjson.loads(path.read_bytes()) if path else {}
 
     modules, config = settings("modules.json"), settings("config.json")
+    saved = settings("config_sentence_transformers.json")
     pooling = settings(f"{modules[1]['path']}/config.json")
     modes = [_POOLING.get(key, on) for key, on in pooling.items() if "pooling_mode" in key and on]
     plain = (
@@ -36,7 +39,7 @@ def read_recipe(files: ModelFiles) -> Recipe:
         and (config["model_type"], config["hidden_act"]) == ("bert", "gelu")
         and config.get("position_embedding_type", "absolute") == "absolute"
         and modes in (["mean"], ["cls"])
-        and not settings("config_sentence_transformers.json").get("default_prompt_name")
+        and not saved.get("default_prompt_name")
     )
     if not plain:
         raise ValueError("not a plain BERT model")
@@ -50,6 +53,5 @@ def read_recipe(files: ModelFiles) -> Recipe:
     ):
         raise LookupError("a file is missing")
     pooled = slice(1 if modes == ["cls"] else None)
-    return Recipe(
-        config, tokenizer, weights, max_tokens, bool(reading.get("do_lower_case")), pooled
-    )
+    lower_case, dimensions = bool(reading.get("do_lower_case")), saved.get("truncate_dim")
+    return Recipe(config, tokenizer, weights, max_tokens, lower_case, pooled, dimensions)

@@ -18,6 +18,8 @@ _KINDS = {
     "st": "cosine:SentenceTransformersSpec",
     "openai": "cosine:ServedSpec",
     "azure": "cosine:AzureSpec",
+    "judge": "judge:JudgeSpec",
+    "python": "function:FunctionSpec",
     "cross": "cross_encoder:CrossEncoderSpec",
     "blend": "blend:BlendSpec",
     "cascade": "cascade:CascadeSpec",

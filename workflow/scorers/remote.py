@@ -1,59 +1,42 @@
 """Embeddings from OpenAI, Azure or any server with the same API."""
 
 import base64
-import random
-import re
 import threading
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import openai
 import orjson
 
-from ...errors import ServiceError
-from .catalogue import openai_model
-from .embedding import Keep, Tick, Vectors, in_parallel
+from .catalogue import list_price
+from .embedding import Keep, Tick, Vectors, in_parallel, mean_of_windows, windows
 from .endpoint import Endpoint
+from .server import WORKERS, RejectedError, Server
 
-_WORKERS = 8
 _OPENAI_INPUTS, _OTHER_INPUTS = 256, 32
 # A token takes at least a byte, so these keep within OpenAI's limits however it counts.
 _REQUEST_BYTES, _INPUT_BYTES = 200_000, 8_191
 _NEVER_TOO_LONG = 64
-_FIRST_WAIT, _LONGEST_WAIT = 0.5, 120
-_RETRIES, _RATE_LIMIT_RETRIES = 4, 7
-_NO_CREDIT = re.compile(r"insufficient_quota|credit_balance|billing_|spend_limit")
-_TOO_LARGE = re.compile(r"too (large|long)|context (length|size|window)", re.IGNORECASE)
-
-
-class _RejectedError(ServiceError):
-    """The server refused a request for what was in it, so less of it may pass."""
 
 
 class RemoteModel:
     def __init__(self, endpoint: Endpoint, model: str, dimensions: int | None, timeout: float):
         self.truncation: int | None = None
-        self.cut = 0
-        self._endpoint, self._model, self._dimensions = endpoint, model, dimensions
-        self._timeout = timeout
-        self._create = endpoint.client().embeddings.with_raw_response.create
-        self._known = openai_model(model) is not None
+        self.too_long = 0
+        self._server, self._dimensions = Server(endpoint, model, timeout), dimensions
+        self._create = self._server.client.embeddings.with_raw_response.create
+        self._known = list_price(f"openai:{model}", 0) is not None
         self._inputs = _OPENAI_INPUTS if self._known else _OTHER_INPUTS
-        self._paused_until = 0.0
-        self._last_answer = 0.0
 
     def embed(self, texts: Sequence[str], keep: Keep, tick: Tick) -> None:
         def work(batch: Sequence[str], stop: threading.Event) -> None:
             if len(batch) == 1:
-                keep(batch, self._beginning(batch[0], stop))
+                keep(batch, self._whole(batch[0], stop))
                 return
             if len(batch) <= self._inputs:
                 try:
                     vectors = self._request(batch, stop)
-                except _RejectedError:
+                except RejectedError:
                     self._inputs = min(self._inputs, max(len(batch) // 2, _OTHER_INPUTS))
                 else:
                     keep(batch, vectors)
@@ -61,95 +44,38 @@ class RemoteModel:
             work(batch[: len(batch) // 2], stop)
             work(batch[len(batch) // 2 :], stop)
 
-        in_parallel(work, _batches(texts, self._inputs), _WORKERS, tick)
+        in_parallel(work, _batches(texts, self._inputs), WORKERS, tick)
 
-    def _beginning(self, text: str, stop: threading.Event) -> Vectors:
-        """The vector of a text, halved until the server takes it."""
-        length = min(len(text), _REQUEST_BYTES)
-        while True:
+    def _whole(self, text: str, stop: threading.Event) -> Vectors:
+        """The vector of one text, read in windows that are halved until the server takes them."""
+        size = _REQUEST_BYTES
+        waiting = windows(text, size)[::-1]
+        lengths: list[int] = []
+        vectors: list[Vectors] = []
+        while waiting:
+            if len(window := waiting.pop()) > size:
+                waiting += windows(window, size)[::-1]
+                continue
             try:
-                vectors = self._request([text[:length]], stop)
-            except _RejectedError:
-                if length <= _NEVER_TOO_LONG:
+                vectors.append(self._request([window], stop))
+            except RejectedError:
+                if len(window) <= _NEVER_TOO_LONG:
                     raise
-                length //= 2
+                size = (len(window) + 1) // 2
+                waiting.append(window)
             else:
-                self.cut += length < len(text)
-                return vectors
+                lengths.append(len(window))
+        self.too_long += len(vectors) > 1
+        return mean_of_windows(np.concatenate(vectors), lengths)[None]
 
     def _request(self, texts: Sequence[str], stop: threading.Event) -> Vectors:
-        """The SDK's own retries would repeat a request that has no credit or cannot fit."""
-        failures = stalls = 0
-        refused = time.monotonic()
-        while not stop.wait(max(self._paused_until - time.monotonic(), 0)):
-            asked = time.monotonic()
-            try:
-                reply = self._create(
-                    model=self._model,
-                    input=list(texts),
-                    dimensions=self._dimensions or openai.omit,
-                    encoding_format="base64" if self._known else "float",
-                    timeout=self._timeout,
-                )
-            except openai.APITimeoutError:
-                # A server that answered another worker meanwhile is only busy.
-                stalls += self._last_answer < asked
-                if stalls > 1:
-                    raise self._error(
-                        f"gave no answer in {self._timeout:g} s", "Try again, or raise --timeout"
-                    ) from None
-                continue
-            except openai.APIConnectionError:
-                if failures >= _RETRIES:
-                    raise self._error("cannot be reached", "Check that it is running") from None
-                self._pause(failures, {})
-            except openai.APIStatusError as error:
-                if error.status_code == 429 and self._last_answer > refused:
-                    failures = 0  # Others are getting through, so this one's turn will come.
-                if final := self._final(error, failures):
-                    raise final from None
-                self._pause(failures, error.response.headers)
-            else:
-                self._last_answer = time.monotonic()
-                return self._vectors(reply.content, len(texts))
-            failures, refused = failures + 1, time.monotonic()
-        raise self._error("was no longer needed", "Run this again")
-
-    def _pause(self, failures: int, headers: Mapping[str, str]) -> None:
-        """Hold back every worker, since they share the server's limits."""
-        wait = _retry_after(headers)
-        if wait is None:
-            wait = _FIRST_WAIT * 2**failures * random.uniform(0.75, 1)
-        if wait > _LONGEST_WAIT:
-            raise self._error(f"asks for a wait of {wait:.0f} s", "Run this again then") from None
-        self._paused_until = max(self._paused_until, time.monotonic() + wait)
-
-    def _final(self, error: openai.APIStatusError, failures: int) -> ServiceError | None:
-        """What to report, unless the request is worth repeating."""
-        status, endpoint = error.status_code, self._endpoint
-        said = error.body.get("message", "") if isinstance(error.body, dict) else error.body or ""
-        said = endpoint.redacted(str(said))
-        said = " ".join(said.split())[:200].rstrip(".")
-        answered = f"answered {status}" + (f" ({said})" if said and said[0] != "<" else "")
-        if status == 402 or _NO_CREDIT.search(f"{error.type} {error.code}"):
-            return self._error(
-                "says that the account's credit or quota is exhausted",
-                "Add credit and run this again; what was paid for is kept",
-            )
-        if status in (401, 403) and endpoint.key:
-            return self._error(f"refused the key ({status})", f"Check {endpoint.variable}")
-        if status in (401, 403):
-            return self._error(
-                "needs a key", "Set OPENAI_BASE_URL to its address and OPENAI_API_KEY to its key"
-            )
-        if status < 400:
-            return self._error("redirects, which is never followed", "Give its final address")
-        if status in (400, 413, 422) or (status != 404 and _TOO_LARGE.search(said)):
-            return _RejectedError(*self._error(answered, "Check the model and its options").args)
-        if status in (408, 409, 429) or status >= 500:
-            patient = failures < (_RATE_LIMIT_RETRIES if status == 429 else _RETRIES)
-            return None if patient else self._error(f"repeatedly {answered}", "Try again later")
-        return self._error(answered, f"Check the address, and that it serves {self._model}")
+        # Voyage rejects the format `float`, and other servers `base64`, which the SDK would add.
+        encoding = {"encoding_format": "base64" if self._known else openai.omit}
+        size = self._dimensions or openai.omit
+        reply = self._server.request(
+            self._create, stop, input=list(texts), dimensions=size, extra_body=encoding
+        )
+        return self._vectors(reply, len(texts))
 
     def _vectors(self, content: bytes, count: int) -> Vectors:
         try:
@@ -168,10 +94,7 @@ class RemoteModel:
                 problem = "vectors of different lengths"
             else:
                 return np.stack(vectors)
-        raise self._error(f"sent {problem}", "Check the address and the server")
-
-    def _error(self, what: str, fix: str) -> ServiceError:
-        return ServiceError(f"The embeddings server at {self._endpoint} {what}. {fix}.")
+        raise self._server.error(f"sent {problem}", "Check the address and the server")
 
 
 def _batches(texts: Sequence[str], inputs: int) -> Iterator[list[str]]:
@@ -197,13 +120,3 @@ def _vector(embedding: str | list[float]) -> Vectors:
         return np.frombuffer(base64.b64decode(embedding), "<f4")
     with np.errstate(over="ignore"):
         return np.array(embedding, np.float32)
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    with suppress(KeyError, ValueError):
-        return float(headers["retry-after-ms"]) / 1000
-    with suppress(KeyError, ValueError):
-        return float(headers["retry-after"])
-    with suppress(KeyError, ValueError):
-        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
-    return None

@@ -10,9 +10,12 @@ import numpy as np
 
 from ...errors import ServiceError
 from . import probes
-from .embedding import Embedder, Keep, Vectors, in_parallel
+from .embedding import Embedder, Keep, Vectors, in_parallel, mean_of_windows, windows
 from .memory import VALUES, MemoryCache
 from .protocol import Cache, Item, Scorer, Scores, Spec, Tick
+
+_SAME_VECTOR = 0.99999
+_SAFE_WINDOW = 250  # Characters that any embedding model reads at once, in any script.
 
 
 class EmbeddingScorer(Scorer):
@@ -23,7 +26,7 @@ class EmbeddingScorer(Scorer):
     def __init__(self, spec: Spec, load: Callable[[], Embedder], cache: Cache | None) -> None:
         super().__init__(spec)
         self._load, self._cache = load, cache or MemoryCache()
-        self.batch_texts = min(self.batch_texts, VALUES // (self.spec.dimensions or 1536))
+        self.batch_texts = min(8192, VALUES // (self.spec.dimensions or 1536))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """The vectors as they are scored: of the prefix and each text, and not normalised."""
@@ -33,10 +36,14 @@ class EmbeddingScorer(Scorer):
     def score_batch(self, items: Sequence[Item], tick: Tick) -> Scores:
         texts = [text for item in items for text in (*item.references, item.response)]
         vectors = self._vectors(texts, tick)
-        best = [
-            max(_cosine(vectors[text], vectors[item.response]) for text in item.references)
-            for item in items
-        ]
+
+        def similarity(reference: str, response: str) -> float:
+            cosine = _cosine(vectors[reference], vectors[response])
+            if cosine > _SAME_VECTOR and self._may_be_unread(reference, response):
+                return _cosine(self._in_windows(reference, tick), self._in_windows(response, tick))
+            return cosine
+
+        best = [max(similarity(text, item.response) for text in item.references) for item in items]
         return Scores(np.array(best))
 
     def fingerprint(self, tick: Tick = lambda: None) -> list[float]:
@@ -57,6 +64,20 @@ class EmbeddingScorer(Scorer):
     @cached_property
     def model(self) -> Embedder:
         return self._load()
+
+    def _may_be_unread(self, one: str, other: str) -> bool:
+        """Some servers, such as Ollama, drop the end of a long text without a word.
+
+        Two different texts with a long common start then get the same vector.
+        """
+        unknown_limit = self.spec.traits.paid
+        return unknown_limit and one != other and one[:_SAFE_WINDOW] == other[:_SAFE_WINDOW]
+
+    def _in_windows(self, text: str, tick: Tick) -> Vectors:
+        parts = windows(text, _SAFE_WINDOW)
+        vectors = self._vectors(parts, tick)
+        self.too_long += 1
+        return mean_of_windows(np.stack([vectors[part] for part in parts]), list(map(len, parts)))
 
     def _vectors(self, texts: Sequence[str], tick: Tick) -> dict[str, Vectors]:
         distinct, space = list(dict.fromkeys(texts)), self.spec.cache_key
@@ -83,8 +104,9 @@ class EmbeddingScorer(Scorer):
                 raise self._unusable(f"that are zero or not numbers, as for {example!r}")
             keep([text.removeprefix(prefix) for text in some], vectors)
 
+        before = self.model.too_long
         self.model.embed([prefix + text for text in texts], checked, tick)
-        self.too_long = self.model.cut
+        self.too_long += self.model.too_long - before
 
     def _check_length(self, lengths: Iterable[int]) -> None:
         if len(set(lengths)) > 1:

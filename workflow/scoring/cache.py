@@ -1,4 +1,4 @@
-"""A workspace's vectors, and the fingerprints that say which model made them."""
+"""A workspace's cached vectors and replies, and the fingerprints that say which model made them."""
 
 import threading
 import time
@@ -15,7 +15,7 @@ from ..scorers.registry import traits_of
 _TRUSTED_SECONDS = 3600
 
 
-class StoredVectors:
+class StoredCache:
     """One space of the cache, with a stamp: what is known of the model that filled it."""
 
     def __init__(self, store: Store, space: str) -> None:
@@ -35,6 +35,12 @@ class StoredVectors:
             db_vectors.write(self._store, space, texts, vectors)
             self.added += len(texts)
 
+    def clear(self) -> None:
+        with self._store.writing():
+            db_vectors.clear(self._store, self._space)
+            settings.put(self._store, f"stamp:{self._space}", {})
+        self.stamp = {}
+
     def came_from(self, source: str) -> bool:
         """Two servers may know different models by one name."""
         return self.stamp.get("source") == source
@@ -47,9 +53,7 @@ class StoredVectors:
     def restamp(self, source: str, fingerprint: list[float], learned: dict[str, Any]) -> None:
         """Vectors of two models must never meet, so those of an earlier one are dropped."""
         if self.stamp and not same_model(self.stamp["fingerprint"], fingerprint):
-            with self._store.writing():
-                db_vectors.clear(self._store, self._space)
-                settings.put(self._store, f"stamp:{self._space}", {})
+            self.clear()
         self.stamp = {
             "fingerprint": fingerprint,
             **learned,
@@ -59,20 +63,10 @@ class StoredVectors:
 
 
 def fingerprint_of(store: Store, name: str) -> list[float]:
-    """What `Scorer.probe` gave when the named model's scores were made. Empty if it has none."""
+    """The named model's fingerprint when its scores were made. Empty if it has none."""
     own = any(m.name == name and traits_of(m.identity).computed for m in scores.models(store))
     return list(settings.get(store, f"fingerprint:{name}", [])) if own else []
 
 
 def set_fingerprint(store: Store, name: str, fingerprint: list[float]) -> None:
     settings.put(store, f"fingerprint:{name}", fingerprint)
-
-
-def cache_usage(store: Store) -> list[db_vectors.Usage]:
-    return db_vectors.usage(store)
-
-
-def clear_cache(store: Store) -> None:
-    """Drop every vector and shrink the file. Scores and labels stay."""
-    db_vectors.clear(store)
-    store.compact()

@@ -1,56 +1,54 @@
-"""Scoring a workspace. Vectors are stored as they arrive, and a model's scores all at once."""
+"""Scoring a workspace. Scores are stored as they arrive, so an interrupted run can be used."""
 
 import hashlib
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from filelock import FileLock, Timeout
 
-from ...db import scores
 from ...db.store import Store
-from ...errors import InputError
+from ...errors import CutlineError, InputError
 from ..common.progress import Progress, silent
-from ..scorers.probes import same_model
-from ..scorers.protocol import Context, Item, Scorer, Tick
-from ..scorers.registry import spec_of
-from .cache import StoredVectors, fingerprint_of, set_fingerprint
-from .planning import ModelPlan, ScoringPlan, items, plan
+from ..scorers.protocol import Item
+from .items import read_items
+from .model_run import ModelRun, ModelScored
+from .plan import ModelPlan, ScoringPlan
 
-__all__ = ["Scored", "ScoringPlan", "plan", "run"]
-
-
-@dataclass(frozen=True)
-class ModelScored:
-    rows: int
-    """How many rows this run scored."""
-    embedded: int = 0
-    truncated: int = 0
-    """Texts that were embedded by their beginning, being too long for the model."""
-    unscored: int = 0
-    """Rows with no reference to compare with."""
+_CHUNK_CHARACTERS = 4_000_000
+_SHARED_CHARACTERS = 250_000  # Few enough that lexical models can share the tokenising.
+_CHUNK_SECONDS = 20
 
 
 @dataclass(frozen=True)
 class Scored:
+    """What a run did."""
+
     models: dict[str, ModelScored]
     notes: tuple[str, ...]
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Why each default model that could not be loaded was left out."""
 
     @property
     def sentences(self) -> list[str]:
         sentences = []
         for name, done in self.models.items():
-            sentence = f"{name}: " + (f"scored {done.rows:,} rows." if done.rows else "up to date.")
+            worked = done.rows or done.unscored
+            sentence = f"{name}: " + (f"scored {done.rows:,} rows." if worked else "up to date.")
             if done.truncated:
-                sentence += f" Too long to be read whole: {done.truncated:,} of the texts."
+                sentence += (
+                    f" Too long to read at once, and read in parts: {done.truncated:,} texts."
+                )
             if done.unscored:
-                sentence += f" Unscored for want of a reference: {done.unscored:,} of the rows."
+                sentence += f" No reference, or no usable result: {done.unscored:,} rows."
+            if done.unpinned:
+                sentence += " Its pinned threshold was set on the old scores, and is dropped."
             sentences.append(sentence)
-        return sentences
+        return sentences + [f"{name}: left out. {why}" for name, why in self.skipped.items()]
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(self), "notes": list(self.notes)}
@@ -59,15 +57,77 @@ class Scored:
 def run(store: Store, plan: ScoringPlan, yes: bool = False, progress: Progress = silent) -> Scored:
     if plan.paid and not yes:
         offers = " ".join(part.sentence for part in plan.models if part.paid)
-        raise InputError(f"{offers} Nothing was sent; accept the cost with --yes.")
+        raise InputError(f"{offers} Nothing was sent; accept the cost with `yes=True`.")
+    done = dict.fromkeys((part.name for part in plan.models), ModelScored(0))
+    skipped: dict[str, str] = {}
     with _turn_to_pay(store, progress) if plan.paid else nullcontext():
-        done = {part.name: _score(store, part, plan, progress) for part in plan.models}
-    return Scored(done, plan.notes)
+        for parts in _together(plan.models):
+            runs = [ModelRun(store, part) for part in parts]
+            try:
+                for each in runs:
+                    each.identify(partial(progress, f"Preparing {each.part.name}", 0, None))
+            except CutlineError as error:
+                if not (parts[0].optional and runs[0].failed_to_load):
+                    raise
+                skipped[parts[0].name] = str(error)
+                del done[parts[0].name]
+            else:
+                _score(store, runs, progress)
+                done |= {each.part.name: each.summary() for each in runs}
+    return Scored(done, plan.notes, skipped)
+
+
+def _together(parts: Sequence[ModelPlan]) -> list[list[ModelPlan]]:
+    """Quick models that score the same rows share one pass over them."""
+    groups: dict[object, list[ModelPlan]] = {}
+    for part in parts:
+        if part.rows:
+            traits = part.spec.traits
+            quick = traits.tokens_per_second and not (traits.slow or traits.paid or traits.needs)
+            groups.setdefault(part.numbers.tobytes() if quick else part.name, []).append(part)
+    return list(groups.values())
+
+
+def _score(store: Store, runs: Sequence[ModelRun], progress: Progress) -> None:
+    first = runs[0]
+    part, start = first.part, 0
+    task = f"Scoring with {', '.join(each.part.name for each in runs)}"
+
+    def tick() -> None:
+        read = part.rows * first.cache.added // part.texts if part.texts else 0
+        progress(task, min(max(start, read), start + len(chunk)), part.rows)
+
+    try:
+        for chunk in _chunks(read_items(store, part.numbers, part.spec.traits.needs), first):
+            for each in runs:
+                each.score(part.numbers[start : start + len(chunk)], chunk, tick)
+            start += len(chunk)
+    finally:
+        for each in runs:
+            each.store_scores()
+
+
+def _chunks(items: Iterator[Item], run: ModelRun) -> Iterator[list[Item]]:
+    """As many rows as the scorer takes at once, or as are worth losing to an interruption."""
+    traits, limit = run.part.spec.traits, _CHUNK_CHARACTERS
+    if speed := traits.tokens_per_second:
+        limit = min(int(4 * speed * _CHUNK_SECONDS), limit if traits.slow else _SHARED_CHARACTERS)
+    chunk: list[Item] = []
+    texts = characters = 0
+    for item in items:
+        chunk.append(item)
+        texts += len(item.references) + 1
+        characters += sum(map(len, item.references)) + len(item.response)
+        if texts >= run.scorer.batch_texts or characters >= limit:
+            yield chunk
+            chunk, texts, characters = [], 0, 0
+    if chunk:
+        yield chunk
 
 
 @contextmanager
 def _turn_to_pay(store: Store, progress: Progress) -> Iterator[None]:
-    """A second command waits for the first, and then finds its vectors in the cache."""
+    """A second command waits for the first, and then finds its results in the cache."""
     name = hashlib.sha256(bytes(store.path.resolve())).hexdigest()[:32]
     lock = FileLock(Path(tempfile.gettempdir(), f"cutline-{name}.lock"))
     while True:
@@ -79,70 +139,3 @@ def _turn_to_pay(store: Store, progress: Progress) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _score(store: Store, part: ModelPlan, plan: ScoringPlan, progress: Progress) -> ModelScored:
-    if not part.rows:
-        return ModelScored(0)
-    model, read = part.model, 0
-    spec = spec_of(model.identity)
-    cache = StoredVectors(store, spec.cache_key)
-
-    def counted() -> Iterator[Item]:
-        nonlocal read
-        for item in items(store, part.numbers):
-            read += 1
-            yield item
-
-    def tick() -> None:
-        done, total = (cache.added, part.texts) if part.texts else (read, part.rows)
-        progress(f"Scoring with {model.name}", min(done, total), total)
-
-    def preparing() -> None:
-        progress(f"Preparing {model.name}", 0, None)
-
-    scorer = spec.build(Context(access=plan.access, cache=cache))
-    if spec.traits.slow:
-        preparing()
-        _identify(store, part, plan.refresh, scorer, cache, preparing)
-    values, outputs = scorer.evaluate(counted(), tick)
-    with store.writing():
-        if plan.refresh and scorer.spec.to_dict() != model.identity:
-            scores.remove(store, model.name)
-        scores.write(
-            store, replace(model, identity=scorer.spec.to_dict()), part.numbers, values, outputs
-        )
-        set_fingerprint(store, model.name, cache.stamp.get("fingerprint", []))
-    truncated = scorer.too_long
-    unscored = int(np.isnan(values).sum())
-    return ModelScored(part.rows - unscored, cache.added, truncated, unscored)
-
-
-def _identify(
-    store: Store,
-    part: ModelPlan,
-    refresh: bool,
-    scorer: Scorer,
-    cache: StoredVectors,
-    tick: Tick,
-) -> None:
-    """Make sure that one model is behind the old scores, the cached vectors and the new ones."""
-    expected = [] if refresh else fingerprint_of(store, part.name)
-    if not expected and part.counts_on_cache:
-        expected = cache.stamp.get("fingerprint", [])
-
-    def check(fingerprint: list[float]) -> None:
-        if expected and not same_model(expected, fingerprint):
-            raise InputError(
-                f"The model behind {part.name} has changed since it was used in this workspace. "
-                "Add --refresh to score every row anew."
-            )
-
-    if part.texts and (refresh or not cache.trusts(part.source)):
-        check(fingerprint := scorer.fingerprint(tick))
-        learned = {key: getattr(scorer.spec, key) for key in scorer.spec.learned}
-        cache.restamp(part.source, fingerprint, learned)
-    if cache.stamp:
-        check(cache.stamp["fingerprint"])
-        learned = {key: cache.stamp[key] for key in scorer.spec.learned if key in cache.stamp}
-        scorer.spec = replace(scorer.spec, **learned)
