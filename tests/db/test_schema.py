@@ -1,3 +1,4 @@
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +9,8 @@ from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
 from cutline import InputError, Workspace
+from cutline.db import settings
+from cutline.db.tables import SettingTable
 from support.rows import load, made_up
 
 
@@ -50,6 +53,24 @@ def test_label_history_cannot_be_rewritten(workspace, change):
     load(workspace, made_up(3), label="human")
     with pytest.raises(sqlite3.IntegrityError, match="only ever added to"):
         execute(workspace.path, change)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes are POSIX's")
+def test_only_its_owner_can_read_a_new_workspace_and_a_chosen_mode_stays(workspace):
+    assert workspace.path.stat().st_mode & 0o777 == 0o600
+    workspace.path.chmod(0o660)
+    Workspace(workspace.path).close()
+    assert workspace.path.stat().st_mode & 0o777 == 0o660
+
+
+def test_a_session_is_undone_with_the_transaction_that_it_joins(workspace):
+    store = workspace.store
+    with pytest.raises(ZeroDivisionError), store.writing():
+        with store.session(writing=True) as session:
+            session.add(SettingTable(name="mine", value=1))
+        assert settings.get(store, "mine") == 1
+        raise ZeroDivisionError
+    assert settings.get(store, "mine") is None
 
 
 def test_a_path_is_never_read_as_a_url():

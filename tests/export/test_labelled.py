@@ -64,6 +64,7 @@ def test_labels_of_unknown_origin_weigh_nothing(workspace):
     assert [row["weight"] for row in records(workspace)] == [0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", ["f1", "cost:false-pass=40", "recall:0.9"])
 def test_the_weights_undo_the_samplers_favour(objective):
     rows = [{**row, "human": int(row["good"] > 0.8)} for row in made_up(600)]

@@ -2,14 +2,17 @@
 
 import os
 import resource
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.cli import PROGRAM, cutline, installed
-from support.data import write_jsonl
+from support.data import ROOT, write_jsonl
 from support.rows import made_up
+
+pytestmark = pytest.mark.slow
 
 CHANGES = ("import more.jsonl", "labels import labels.csv", "score lexical:token-f1")
 OUTPUTS = ("export", "labels export", "report", "apply rows.jsonl --thresholds t.json")
@@ -90,6 +93,14 @@ def test_a_read_only_folder(folder, command):
 
 def test_a_read_only_workspace_still_gives_its_thresholds(labelled):
     assert "good" in in_a_read_only_folder("export").json["models"]
+
+
+def test_a_read_only_workspace_of_an_older_format_opens_and_stays_as_it_is():
+    old = ROOT / "tests" / "fixtures" / "workspace-0001.db"
+    shutil.copy(old, "cutline.db")
+    assert in_a_read_only_folder("status", "--json").json["labels"] == 79
+    assert "read-only" in refusal(in_a_read_only_folder("objective", "f1"))
+    assert Path("cutline.db").read_bytes() == old.read_bytes()
 
 
 @pytest.mark.parametrize("command", [*CHANGES, "export", "report", "labels export", "status"])

@@ -19,6 +19,8 @@ from support.rows import made_up
 NEXT_RELEASE = """
 from alembic import op
 
+pytestmark = pytest.mark.slow
+
 revision, down_revision = "9999", {latest!r}
 
 

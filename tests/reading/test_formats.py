@@ -63,6 +63,7 @@ def test_a_short_file_with_one_unusual_answer(answer, encoding):
     assert read(content.encode(encoding))[0].references == (answer,)
 
 
+@pytest.mark.slow
 def test_a_letter_beyond_ascii_may_come_late():
     content = "reference,response\n" + "a,b\n" * 300_000 + "café,b\n"
     assert chunks(content)[-1].references[-1] == ("café",)
@@ -114,7 +115,7 @@ def test_a_workbook_is_read_from_the_sheet_with_the_rows():
         [datetime(2020, 5, 1), True],
     ]
     content = as_workbook(about=[["Made by", "us"]], rows=rows)
-    assert texts(content) == [("", ("12",), "0.5"), ("", ("2020-05-01",), "true")]
+    assert texts(content) == [("", ("12",), "0.5"), ("", ("2020-05-01",), "TRUE")]
 
 
 def test_a_workbook_as_excel_saves_it():
@@ -122,7 +123,7 @@ def test_a_workbook_as_excel_saves_it():
     namespace = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
     strings = (
         "<si><t>reference</t></si><si><t>response</t></si>"
-        "<si><r><t>東</t></r><r><t>京_x000A_</t></r><rPh><t>とう</t></rPh></si>"
+        '<si><r><t>東</t></r><r><t>京_x000A_</t></r><rPh sb="0" eb="1"><t>とう</t></rPh></si>'
     )
     rows = (
         '<row r="1"><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row>'

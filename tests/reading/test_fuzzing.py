@@ -11,9 +11,12 @@ from hypothesis import strategies as st
 
 from cutline.errors import InputError
 from cutline.workflow.importing.formats.json_cursor import JsonCursor
+from cutline.workflow.importing.formats.number_formats import shown
 from cutline.workflow.importing.source import preview
 from support.files import FORMATS, as_csv, read, save, texts
 from support.rows import made_up
+
+pytestmark = pytest.mark.slow
 
 AWKWARD = st.sampled_from([*",;\t|\"'\n\\{}=# ", "NA", "null", "007", "é", "北", "😀", "\u2028"])
 TEXT = st.lists(AWKWARD | st.text("abc", max_size=3), max_size=6).map("".join)
@@ -111,6 +114,15 @@ def test_damaged_files(format):
         assert survives(lambda: read(content, scores={"good": "good"}, label="human"))
 
     check()
+
+
+@settings(max_examples=300)
+@given(
+    st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.datetimes() | st.times(),
+    st.lists(st.sampled_from([*'0#?,.%/; "\\[]@ymdhs', "E+00", "General", "[h]"])).map("".join),
+)
+def test_no_number_format_makes_a_cell_unreadable(value, code):
+    assert isinstance(shown(value, code), str | None)
 
 
 def test_records_of_any_shape(workspace):

@@ -129,6 +129,7 @@ def test_labels_count_where_they_cover_the_file(workspace, blanks, steering):
     assert bool(workspace.pool().batches) == (not steering)
 
 
+@pytest.mark.slow
 def test_max_rows_keeps_a_uniform_sample_of_all_the_files(workspace):
     rows = made_up(12_000)
     files = save(as_lines(rows[:9000]), "first"), save(as_csv(rows[9000:]), "second")
@@ -181,6 +182,7 @@ def test_bad_options(options, message):
     assert message in outcome.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["csv", "xlsx"])
 def test_a_pipe(workspace, format):
     content = gzip.compress(FORMATS[format](ROWS))

@@ -43,6 +43,7 @@ def zipped(name, large, other):
     return Path(name).read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="measures memory through /proc")
 def test_bombs():
     record, unpacked, nested = "16 MB for one record", "250 times its size", "200 levels"
@@ -70,6 +71,7 @@ def test_bombs():
     assert int(peak_kb) < 600_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["csv", "jsonl", "json", "parquet"])
 def test_the_limit_on_a_field(format):
     def saved(length):
@@ -88,6 +90,7 @@ def test_the_limit_on_nesting(saved):
     assert "nested past the limit" in refusal(nested(NESTING + 1))
 
 
+@pytest.mark.slow
 def test_a_large_file_is_no_bomb():
     line = json.dumps({"id": 1, "reference": "a", "response": "b" * 10**5}) + "\n"
     count = 1 + FREE_BYTES // 10**5

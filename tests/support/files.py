@@ -14,6 +14,9 @@ from cutline.errors import InputError
 from cutline.workflow.importing.columns import Columns
 from cutline.workflow.importing.source import Source
 
+FAULTS = Path(__file__).parents[1] / "fixtures" / "faults"
+"""Small files as real tools and people save them, which are easy to misread."""
+
 
 def as_csv(records, delimiter=",", **options):
     text = io.StringIO()

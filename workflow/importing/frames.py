@@ -31,7 +31,9 @@ class Frame:
             raise InputError(f"{str(data)!r} is a path, not rows. Read it with `import_file()`.")
         if type(data).__name__ == "LazyFrame":
             data = data.collect()
-        if isinstance(data, bytes) or not (isinstance(data, Iterable) or hasattr(data, "shape")):
+        if isinstance(data, bytes) or not (
+            isinstance(data, Iterable) or hasattr(data, "to_batches")
+        ):
             raise InputError(f"Rows come as a data frame or records, not as {type(data).__name__}.")
         self._data = data
 

@@ -1,12 +1,12 @@
 """Bringing rows into a workspace."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from ...db import rows
 from ...errors import InputError
+from ..common.arguments import whole_number
 from ..common.progress import Progress, silent
 from .base import File, WorkspaceBase
 
@@ -111,12 +111,10 @@ class Importing(WorkspaceBase):
     ) -> "Imported":
         from ..importing.importing import import_files
 
-        whole = isinstance(max_rows, Integral) and not isinstance(max_rows, bool)
-        if max_rows is not None and not (whole and max_rows >= 1):
-            raise InputError(f"`max_rows=` must be a whole number of at least 1, not {max_rows!r}.")
+        max_rows = None if max_rows is None else whole_number("max_rows", max_rows, least=1)
         if not callable(progress):
             raise InputError(f"`progress=` takes a function, not {progress!r}.")
-        return import_files(self.store, sources, columns, run, max_rows and int(max_rows), progress)
+        return import_files(self.store, sources, columns, run, max_rows, progress)
 
 
 def check_path(path: object, advice: str) -> None:

@@ -1,8 +1,6 @@
 """Labels from programs and files, and back out."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,16 +8,20 @@ import numpy as np
 from ...db import labels
 from ...db.records import Answer, Vote
 from ...errors import InputError
+from ..common.arguments import number, text
 from ..common.user import local_user
-from .base import File, WorkspaceBase
+from .base import File
+from .calibrating import Calibrating
 from .importing import check_path, words
 from .snapshot import snapshot
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from ..importing.import_result import LabelsImported
 
 
-class Labels(WorkspaceBase):
+class Labels(Calibrating):
     def add_labels(
         self,
         given: Mapping[Any, bool | Answer],
@@ -47,14 +49,15 @@ class Labels(WorkspaceBase):
         """
         from ..labelling.votes import votes
 
-        who = local_user() if who in (None, "") else who
-        for name, text in {"who": who, "source": source, "comment": comment}.items():
-            if not isinstance(text, str):
-                raise InputError(f"`{name}=` takes a text, not {text!r}.")
-        if seconds is not None and not (isinstance(seconds, Real) and math.isfinite(seconds)):
-            raise InputError(f"`seconds=` takes a number, not {seconds!r}.")
-        time = None if seconds is None else float(seconds)
-        like = Vote(0, "match", str(who), source, "", time, comment, _flag("final", final))
+        like = Vote(
+            row=0,
+            answer="match",
+            who=text("who", "" if who is None else who) or local_user(),
+            source=text("source", source),
+            seconds=None if seconds is None else number("seconds", seconds),
+            comment=text("comment", comment),
+            final=_flag("final", final),
+        )
         with self.store.writing():
             return labels.add(self.store, votes(self.store, given, run, like))
 
@@ -97,6 +100,23 @@ class Labels(WorkspaceBase):
 
         labelled = snapshot(self, lambda: labelled_rows(self.store, self.pool()))
         return table_lines(format, HEADER, records(self.store, labelled))
+
+    def to_frame(self) -> "DataFrame":
+        """Every row as a pandas frame, in the order of import.
+
+        The columns are `id`, `question`, `reference` (a list where there are several),
+        `response`, `group`, each model's score under the model's name, and `label`, which is
+        True for a match, False or missing. Each model with a threshold adds `MODEL decision`,
+        and the recommended one's is also `decision`: `pass`, `fail` or `unscored`.
+        """
+        from ..labelling.frame import rows_frame
+
+        def read() -> "DataFrame":
+            scores = self.model_scores()
+            scored = any(np.isfinite(column).any() for column in scores.values())
+            return rows_frame(self.store, self.pool(), scores, self.calibrate() if scored else None)
+
+        return snapshot(self, read)
 
 
 def _flag(name: str, value: object) -> bool:

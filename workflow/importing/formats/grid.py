@@ -22,6 +22,7 @@ class Header(NamedTuple):
     recognised: int
     """How many of its names are those of useful columns. One alone counts as none."""
     rows_as_wide: int
+    """How many rows have the table's usual width, or 0 if this one is narrower."""
 
     @property
     def merit(self) -> tuple[int, int]:
@@ -29,14 +30,19 @@ class Header(NamedTuple):
 
 
 def find_header(rows: Iterable[Cells], recognises: Recognises) -> Header:
-    """The first row to name several useful columns, or else the first of the commonest width."""
+    """The first row to name several useful columns, or else the first that spans the table.
+
+    A header may leave its first cell blank, and the rows under it any of theirs.
+    """
     first = [list(map(str, row)) for row in islice(rows, _SEARCHED_ROWS)]
-    widths = [sum(bool(cell.strip()) for cell in row) for row in first]
-    shared = Counter(width for width in widths if width > 1)
+    filled = [[place for place, cell in enumerate(row, 1) if cell.strip()] for row in first]
+    spans = Counter(places[-1] for places in filled if len(places) > 1)
+    usual_span = max(spans, key=lambda span: (spans[span], span), default=1)
     best = Header(0, [], 0, 0, -1)
-    for number, (row, width) in enumerate(zip(first, widths, strict=True), 1):
-        named = len(set(filter(recognises, row)))
-        header = Header(number, row, width, named if named > 1 else 0, shared[width])
+    for number, (row, places) in enumerate(zip(first, filled, strict=True), 1):
+        named, width = len(set(filter(recognises, row))), len(places)
+        spanning = width > usual_span / 2 and places[-1] >= usual_span
+        header = Header(number, row, width, named if named > 1 else 0, spans[usual_span] * spanning)
         if best.recognised:  # A title may use such words too, but it is narrower than the table.
             better = named > best.recognised and width > best.width
         else:

@@ -45,7 +45,11 @@ class JsonCursor:
 
     def items(self) -> Iterator[Any]:
         """The values of the list that comes next."""
-        return (self.value() for _ in self._members("[", "]"))
+        return (self.value() for _ in self.elements())
+
+    def elements(self) -> Iterator[None]:
+        """Stops before each value of the list that comes next. The caller reads the value."""
+        return self._members("[", "]")
 
     def names(self) -> Iterator[str]:
         """The names in the object that comes next. The caller reads each one's value."""
