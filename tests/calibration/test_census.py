@@ -47,6 +47,11 @@ def test_figures_equal_those_of_scikit_learn(rows, distance, positive, beta):
     )
     assert model.roc_auc.value == pytest.approx(metrics.roc_auc_score(labels, closeness))
     assert model.f1.value == pytest.approx(metrics.f1_score(labels, passed))
+    assert model.macro_f1.value == pytest.approx(
+        metrics.f1_score(labels, passed, average="macro", zero_division=0)
+    )
+    assert model.accuracy.value == pytest.approx(metrics.accuracy_score(labels, passed))
+    assert model.kappa.value == pytest.approx(metrics.cohen_kappa_score(labels, passed), abs=1e-9)
     best = max(metrics.fbeta_score(labels, closeness >= cut, beta=beta) for cut in set(closeness))
     assert metrics.fbeta_score(labels, passed, beta=beta) == pytest.approx(best)
     for figure in (model.precision, model.recall, model.f1, model.false_pass_rate):

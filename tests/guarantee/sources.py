@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cutline.workflow.dataset.text_features import HINTS
+from cutline.workflow.scorers.text_features import WORD_FEATURES
+from cutline.workflow.stats.blend.model import LENGTH
 from cutline.workflow.stats.pool import Floats, Pool, PoolModel
 
 _GRID = (np.arange(60_000) + 0.5) / 60_000
@@ -46,16 +47,28 @@ class Source:
             x = np.floor(2 * x) / 2 + (x * 37**model) % 0.5
         return x if self.levels is None else np.floor(x * self.levels) / self.levels
 
-    def pool(self, rows, seed, models=1, copies=1):
-        """A labelled file, in which each row appears `copies` times."""
+    def pool(self, rows, seed, models=1, copies=1, answers=1, inputs=0):
+        """A labelled file, in which each row appears `copies` times.
+
+        A question has `answers` rows on average, which share their luck. The blend has so many
+        `inputs`: a noisy view of x, and the rest pure noise.
+        """
         rng = np.random.default_rng([seed, 7])
         texts = np.repeat(np.arange(rows // copies), copies)
         x, luck = rng.random((rows // copies, 2))[texts].T
+        questions = None
+        if answers > 1:
+            questions = np.unique(rng.integers(rows // answers, size=rows), return_inverse=True)[1]
+            luck = luck[questions]
+        noise = rng.random((inputs, rows))
+        blend_inputs = {
+            f"words/{i}": noise[i] if i else (4 * x + noise[i]) / 5 for i in range(inputs)
+        }
         zeros = np.zeros(rows, dtype=np.int64)
         return Pool(
             models=tuple(PoolModel(f"m{model}") for model in range(models)),
             scores=np.column_stack([self.score(x, model) for model in range(models)]),
-            features=np.zeros((rows, len(HINTS))),
+            features=np.zeros((rows, WORD_FEATURES)),
             topics=np.zeros((rows, 1)),
             text_ids=texts,
             groups=zeros - 1,
@@ -64,6 +77,8 @@ class Source:
             subsample=np.ones(rows, dtype=bool),
             weights=np.ones(rows),
             labels=(luck < self.chance(x)).astype(np.int64),
+            questions=questions,
+            blend_inputs=blend_inputs and blend_inputs | {LENGTH: np.ones(rows)},
         )
 
     def truth(self, objective, cut, model=0):

@@ -1,10 +1,13 @@
 """Targets as a user meets them."""
 
+import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from guarantee.sources import SMOOTH
 
+from cutline.workflow.stats.objective import Objective
 from support.data import write_jsonl
 from support.rows import load, made_up
 
@@ -160,3 +163,72 @@ def test_models_may_come_and_go(workspace, truth):
     assert result(workspace, "copy").threshold is None
     label(workspace, truth, 60, 60, 60)
     assert_certified(workspace, "copy")
+
+
+@pytest.mark.parametrize("positive", ["match", "mismatch"])
+def test_a_limit_on_false_passes_holds_whatever_the_positive_class(workspace, truth, positive):
+    workspace.set_objective("false-pass:0.1", positive=positive, model="good")
+    label(workspace, truth, 50, 50, 50)
+    found = result(workspace)
+    assert found.verdict == "ready"
+    assert "at most 10% of the mismatches will pass" in found.guarantee
+    assert f"fails {found.point.false_fail_rate:.0%} of the right answers" in found.sentence
+    assert 0.9 <= SMOOTH.truth(Objective("recall", positive="mismatch"), found.threshold) < 0.999
+
+
+def test_a_forgotten_model_does_not_free_its_share_of_alpha(workspace):
+    records, cuts = made_up(1500), []
+    workspace.set_objective("precision:0.9")
+    for turn in range(6):  # The same ranking each time, so only the share of alpha differs.
+        shifted = [{**row, "good": row["good"] + turn} for row in records]
+        load(workspace, shifted, scores={"m": "good"}, label="human")
+        cuts.append(result(workspace, "m").threshold - turn)
+        workspace.forget("m")
+    assert cuts[1:3] == pytest.approx(cuts[:2], abs=1e-6)
+    assert cuts[5] > cuts[0] + 0.005
+
+
+@pytest.mark.parametrize("drawn", [True, False])
+def test_a_certificate_stands_when_a_missing_score_is_filled_in(workspace, drawn):
+    records = made_up(2000)
+    options = {"scores": {"good": "good"}, "label": None if drawn else "human"}
+    truth = load(workspace, [{**records[0], "good": None}, *records[1:]], **options)
+    workspace.set_objective("precision:0.8")
+    label(workspace, truth, 50, 50)
+    before = result(workspace).threshold
+    load(workspace, records, "again.jsonl", **options)
+    assert (result(workspace).threshold, result(workspace).unscored) == (before, 0)
+    assert_certified(workspace)
+
+
+def test_the_user_is_told_why_a_certificate_has_lapsed(workspace, truth):
+    workspace.set_objective("precision:0.8", model="good")
+    label(workspace, truth, 50, 50)
+    load(workspace, made_up(500, seed=1, start=2000), "later.jsonl")
+    assert "a tenth of the rows have arrived" in workspace.calibrate().notes[-1]
+    label(workspace, truth | load(workspace, made_up(500, seed=1, start=2000), "later.jsonl"), 10)
+    load(workspace, [{**row, "good": row["good"] ** 2} for row in made_up(2000)], "other.jsonl")
+    assert "scores have changed" in workspace.calibrate().notes[-1]
+
+
+def test_a_hopeless_target_is_called_early_and_a_nearer_one_named(workspace):
+    flips = np.random.default_rng(5).random(3000) < 0.08
+    records = [
+        {**r, "human": r["human"] ^ int(f)} for r, f in zip(made_up(3000), flips, strict=True)
+    ]
+    truth = load(workspace, records, scores={"good": "good"})
+    workspace.set_objective("precision:0.98")
+    label(workspace, truth, 50, 50)
+    found = result(workspace)
+    assert (found.threshold, found.labels_needed) == (None, None)
+    assert re.search(r"A proof of precision:0\.(8|85|9) is in sight", found.sentence)
+    assert workspace.calibrate().settled
+
+
+def test_a_certified_cut_that_passes_every_row_is_weak(workspace):
+    truth = load(workspace, made_up(1000), scores={"good": "good"})
+    workspace.set_objective("precision:0.2")
+    label(workspace, truth, 100)
+    found = result(workspace)
+    assert found.point.pass_rate > 0.99
+    assert (found.verdict, found.exportable) == ("weak", False)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cutline.workflow.stats.blend.columns import with_fitted_models
 from cutline.workflow.stats.objective import Objective
 from cutline.workflow.stats.pool import UNDECIDED, UNLABELLED, Batch
 from cutline.workflow.stats.risk_control.proof.certificate import certify
@@ -27,14 +28,22 @@ class Session:
     def grow(self, rows):
         labels = np.append(self.pool.labels, np.full(rows, UNLABELLED))[:rows]
         first = {name: getattr(self.file, name)[:rows] for name in _BY_ROW}
-        questions = (
-            self.file.questions if self.file.questions is None else self.file.questions[:rows]
+        inputs = {name: values[:rows] for name, values in self.file.blend_inputs.items()}
+        self.pool = replace(
+            self.pool,
+            **first,
+            models=self.file.models,
+            labels=labels,
+            questions=None if self.file.questions is None else self.file.questions[:rows],
+            blend_inputs=inputs,
         )
-        self.pool = replace(self.pool, **first, labels=labels, questions=questions)
 
     def label(self, objective, size, unanswered=None):
         """Draw a batch and answer it. Mismatches get the label `unanswered`, if one is given."""
-        return self.answer(draw(self.pool, objective, size, self.seed), unanswered)
+        self.pool = with_fitted_models(self.pool, objective)
+        batch = self.answer(draw(self.pool, objective, size, self.seed), unanswered)
+        self.pool = with_fitted_models(self.pool, objective)
+        return batch
 
     def answer(self, batch, unanswered=None):
         pool = replace(self.pool, batches=(*self.pool.batches, batch))
@@ -58,8 +67,8 @@ class Session:
                 yield objective, cut, model
 
 
-def looks_after_every_batch(source, objective, seed, models=1, copies=1):
-    session = Session(source.pool(2000, seed, models, copies), seed)
+def looks_after_every_batch(source, objective, seed, **shape):
+    session = Session(source.pool(2000, seed, **shape), seed)
     for size in (25, 25, 25, 25, 50, 50, 100, 200):
         session.label(objective, size)
         yield from session.look(objective)
@@ -71,6 +80,23 @@ def picks_among_models(source, objective, seed):
 
 def has_each_row_ten_times(source, objective, seed):
     yield from looks_after_every_batch(source, objective, seed, copies=10)
+
+
+def has_ten_answers_to_a_question(source, objective, seed):
+    yield from looks_after_every_batch(source, objective, seed, answers=10)
+
+
+def fits_a_blend(source, objective, seed):
+    yield from looks_after_every_batch(source, objective, seed, inputs=30)
+
+
+def fits_a_blend_before_choosing_a_target(source, objective, seed):
+    """Much of a small file has shaped the blend, which has enough inputs to learn it by heart."""
+    session = Session(source.pool(600, seed, inputs=30), seed)
+    for aim in (Objective(), Objective(), objective, objective, objective):
+        session.label(aim, 100)
+        if aim.guaranteed:
+            yield from session.look(aim)
 
 
 def skips_the_mismatches(source, objective, seed):
@@ -115,6 +141,9 @@ USERS = (
     looks_after_every_batch,
     picks_among_models,
     has_each_row_ten_times,
+    has_ten_answers_to_a_question,
+    fits_a_blend,
+    fits_a_blend_before_choosing_a_target,
     skips_the_mismatches,
     keeps_importing,
     changes_their_mind,
@@ -123,6 +152,10 @@ USERS = (
 
 
 def outcome(user, source, objective, seed):
-    """Whether the user ever saw a certificate, and whether ever a false one."""
+    """Whether the user ever saw a certificate, and whether ever a false one.
+
+    The blend is judged as a model that shuffles each half of the scale, which is right where
+    no row is likelier to match than the target, as on the knife edge.
+    """
     shown = set(user(source, objective, seed))
     return bool(shown), any(source.truth(aim, cut, model) < aim.value for aim, cut, model in shown)

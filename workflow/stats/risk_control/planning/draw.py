@@ -41,7 +41,7 @@ def draw_for_target(
         known = fit_label_model(pool).chance if uncounted else chance
         return choose_design(pool, objective, models, known, seed)
 
-    studies, plan = open_studies(pool, objective, candidates(pool, objective), design)
+    studies, plan = open_studies(pool, objective, candidates(pool, objective), design, freeze=True)
     ahead = _most_promising([forecast(study, chance) for study in studies])
     stream = ahead.stream
 

@@ -19,6 +19,7 @@ from ..proof.preregistration import (
     study,
 )
 from ..proof.tested_scores import BLEND
+from .freezing import freeze_blend
 from .pilot import blend_is_candidate
 
 _WORTH_A_NEW_START = 4
@@ -47,12 +48,13 @@ def open_studies(
     objective: Objective,
     models: list[int],
     design: Callable[[list[int]], Design],
-    freeze: Callable[[Pool], tuple[Pool, dict[str, Any]]] = lambda pool: (pool, {}),
+    *,
+    freeze: bool,
 ) -> Opened:
     """A study of this very target for each model.
 
     `design` is asked about the models that need a new test. If the blend is among them, `freeze`
-    gives the pool with its final scores, and the plan that stores its weights.
+    fixes its weights, which a mere forecast has no need of.
     """
     found = (it for model in models for it in studies(pool, objective, model))
     exact = sorted((it for it in found if it.stream.objective == objective), key=lambda s: s.share)
@@ -71,8 +73,8 @@ def open_studies(
     new = renewal(pool, objective)
     if not (new and any(pool.models[model].name in new.models for model in lacking)):
         chosen = design(lacking)
-        if BLEND in chosen.weights:
-            pool, plan = freeze(pool)
+        if freeze and any(pool.models[model].fitted for model in lacking):
+            pool, plan = freeze_blend(pool, objective)
         new = preregister(pool, objective, chosen)
     begun = [
         study(pool, objective, model, Registered(new, len(pool)))

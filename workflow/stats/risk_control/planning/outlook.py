@@ -13,7 +13,7 @@ from ...pool import UNLABELLED, Floats, Pool
 from ..proof import tested_scores
 from ..proof.certificate import Certificate, certify
 from ..proof.fixed_sample_test import ScoreRecord
-from ..proof.preregistration import measure, next_turn, registered
+from ..proof.preregistration import Design, measure, next_turn, registered
 from .design import choose_design
 from .draw import AFFORDABLE, CLEAR_GAIN, spread_share
 from .forecast import Forecast, forecast, merit
@@ -56,10 +56,11 @@ def outlooks(
     """By model. `chance` is each row's predicted chance of a match."""
     target = objective.tested
 
+    def design(models: list[int]) -> Design:
+        return choose_design(pool, target, models, chance, seed=1)
+
     def forecasts(models: list[int]) -> dict[int, Forecast]:
-        opened = open_studies(
-            pool, target, models, lambda new: choose_design(pool, target, new, chance, 1)
-        )
+        opened = open_studies(pool, target, models, design, freeze=False)
         return {it.stream.model: forecast(it, chance) for it in opened.studies}
 
     served = forecasts(models) if (models := candidates(pool, target)) else {}
@@ -103,6 +104,10 @@ def lapses(pool: Pool, objective: Objective, found: dict[str, Outlook]) -> Itera
     certified = any(it.certificate for it in found.values())
     if given and not (certified or registered(pool) or tested_scores.covers(pool, max(given))):
         yield "Imported labels certify nothing once over a tenth of the rows came after them."
+    frozen = any(tested_scores.BLEND in batch.plan for batch in pool.batches)
+    blend = found.get(tested_scores.BLEND)
+    if given and frozen and blend and not blend.certificate:
+        yield "The imported labels have now fitted the blend, so only drawn rows can certify it."
 
 
 def _outlook(

@@ -37,7 +37,7 @@ def pilot_labels_left(pool: Pool, objective: Objective) -> int:
 def blend_is_candidate(pool: Pool, objective: Objective) -> bool:
     """Whether the blend is named, or else has texts that bear on the scores. No label has a say."""
     served = pool.served(objective.model)
-    if all(pool.models[model].name != BLEND for model in served):
+    if not any(pool.models[m].fitted and pool.models[m].name == BLEND for m in served):
         return False
     others = [model for model in served if not pool.models[model].fitted]
     if not others or not pool.blend_inputs:
