@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..workflow.common.wording import digits
 
 if TYPE_CHECKING:
-    from ..workflow.stats.calibration.result import Estimate
+    from ..workflow.stats.estimation.estimate import Estimate
 
 # Control characters other than tab and newline, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

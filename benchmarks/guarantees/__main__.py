@@ -1,4 +1,4 @@
-"""Print the tables of docs/guarantees.md: `python -m benchmarks.guarantees [PART...]`."""
+"""Print the tables on guarantees and verdicts: `python -m benchmarks.guarantees [PART...]`."""
 
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -14,11 +14,22 @@ from tests.guarantee import sources, users
 from ..labels.pools import read_pools
 from ..options import parse
 from ..tables import header, line
-from . import everyday
+from . import defaults, everyday
 from .cases import SYNTHETIC_SPECS, Case, precision_cases, recall_cases, synthetic_cases
 from .methods import METHODS, foresight
 
-_PARTS = ("precision", "recall", "mismatch", "synthetic", "users", "unnamed", "unreachable")
+_PARTS = (
+    "certified",
+    "false-pass",
+    "verdicts",
+    "precision",
+    "recall",
+    "mismatch",
+    "synthetic",
+    "users",
+    "unnamed",
+    "unreachable",
+)
 _SOURCES = {
     "non-monotone": sources.NON_MONOTONE,
     "heavy ties": sources.TIED,
@@ -99,6 +110,9 @@ def main() -> None:
     with ProcessPoolExecutor(options.jobs) as workers:
         table = partial(compare, seeds=options.seeds, workers=workers)
         tables = {
+            "certified": defaults.certified(options.seeds),
+            "false-pass": defaults.certified(options.seeds, "false-pass:0.1"),
+            "verdicts": defaults.verdicts(options.seeds),
             "precision": precision(pools, options.seeds, workers),
             "recall": table(list(recall_cases(pools)), [200]),
             "mismatch": table(list(precision_cases(pools, "mismatch")), [200]),

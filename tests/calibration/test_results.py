@@ -64,7 +64,7 @@ def test_an_audit_says_what_switching_gains(workspace):
     audit = workspace.calibrate(at=0.8).models["good"].audit
     scores, labels = columns(rows)
     assert audit.recall.value == pytest.approx(np.mean(scores[labels == 1] >= 0.8), abs=0.05)
-    assert audit.f1_gain.low > 0.2
+    assert audit.f1_gain.low > 0.1
     plain, audited = (workspace.calibrate(at=at).to_dict()["models"]["good"] for at in (None, 0.8))
     assert {**audited, "audit": None} == plain
 

@@ -17,11 +17,10 @@ def keeps_its_level(fails, alpha=0.1, excess=2.0):
     A failure rate of `excess` times `alpha` passes at most one time in twenty, and a rate of
     `alpha` fails at most one time in two hundred.
     """
-    evidence = 0.0
-    for seed in count():
-        evidence += log(excess) if fails(seed) else log((1 - excess * alpha) / (1 - alpha))
-        if not log(0.05) < evidence < log(200):
-            return evidence < 0
+    evidence, seeds = 0.0, count()
+    while log(0.05) < evidence < log(200):
+        evidence += log(excess) if fails(next(seeds)) else log((1 - excess * alpha) / (1 - alpha))
+    return evidence < 0
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..curve import Operator
-from ..estimation.posterior import CurveSamples, Metric, PosteriorSamples, interval
+from ..estimation.estimate import Estimate, interval
+from ..estimation.posterior import CurveSamples, Metric, PosteriorSamples
 from ..label_model.design_matrix import reach
 from ..metrics import Counts
 from ..objective import Objective
@@ -15,7 +16,7 @@ from . import points
 from .audit import audit
 from .band import review_band
 from .groups import group_results
-from .result import Estimate, ModelResult
+from .result import ModelResult
 from .scales import Scale
 from .sentences import explained
 from .verdict import Evidence, rule, rule_on_target

@@ -1,10 +1,11 @@
 """What a threshold in use today gets wrong, and what switching gains."""
 
 from ...common.wording import digits
-from ..estimation.posterior import CurveSamples, Metric, interval
+from ..estimation.estimate import Estimate, interval
+from ..estimation.posterior import CurveSamples, Metric
 from ..metrics import Counts
 from ..objective import Objective
-from .result import Audit, Estimate
+from .result import Audit
 
 
 def audit(

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..estimation.posterior import CurveSamples, interval
+from ..estimation.estimate import interval
+from ..estimation.posterior import CurveSamples
 from ..metrics import Counts, share
 from ..pool import Floats, Ints
 from .result import ReviewBand

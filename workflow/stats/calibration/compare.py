@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..estimation.posterior import PosteriorSamples, interval
+from ..estimation.estimate import interval
+from ..estimation.posterior import PosteriorSamples
 from ..objective import Objective
 from ..pool import Bools, Floats
 from .assess import Assessment, Merit, merit_at

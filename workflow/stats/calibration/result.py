@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
 from ..curve import Curve, Operator, Point
+from ..estimation.estimate import Estimate as Estimate
 from ..objective import Objective
 from ..pool import Floats
 from ..rates.result import SystemsSummary
@@ -16,15 +17,6 @@ _NO_THRESHOLD = {
     "unreachable": "no threshold of its score meets the target",
     "needs_labels": "it has no threshold until there are more labels",
 }
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A figure and its interval at the objective's confidence."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)

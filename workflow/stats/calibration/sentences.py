@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from ...common.wording import digits
+from ..estimation.estimate import Estimate
 from ..objective import Objective
 from ..pool import PoolModel
 from ..risk_control.planning.outlook import Outlook
-from .result import Estimate, ModelResult
+from .result import ModelResult
 from .verdict import Evidence
 
 _STRONGER = "a stronger score, such as a cross-encoder or an LLM judge"

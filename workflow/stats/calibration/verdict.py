@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..estimation.estimate import Estimate
 from ..estimation.posterior import CurveSamples
 from ..objective import Objective
 from ..pool import Floats
 from ..risk_control.planning.outlook import Outlook
-from .result import Estimate, Verdict
+from .result import Verdict
 
 NO_SIGNAL_AUC = 0.65
 _SOME_SIGNAL_AUC = 0.6

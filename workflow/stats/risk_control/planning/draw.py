@@ -5,13 +5,14 @@ goes further along it in the ranges of scores that the next cut's test still nee
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...label_model.model import fit_label_model
 from ...objective import Objective
-from ...pool import Batch, Floats, Ints, Pool
+from ...pool import UNLABELLED, Batch, Floats, Ints, Pool
 from ..proof.preregistration import Design
 from ..proof.prevalence import reweighted
 from ..proof.stream import Stream
@@ -37,8 +38,10 @@ def draw_for_target(
 
     def design(models: list[int]) -> Design:
         # Labels that do not count yet may enter the test later, so they must not shape it.
-        uncounted = ((pool.labels >= 0) & ~pool.counted).any()
-        known = fit_label_model(pool).chance if uncounted else chance
+        counted = np.where(pool.counted, pool.labels, UNLABELLED)
+        known = chance
+        if ((pool.labels >= 0) & ~pool.counted).any():
+            known = fit_label_model(replace(pool, labels=counted), steer=True).chance
         return choose_design(pool, objective, models, known, seed)
 
     studies, plan = open_studies(pool, objective, candidates(pool, objective), design, freeze=True)
