@@ -1,29 +1,29 @@
 """`python -m benchmarks.tools [TOOL...]` exits with 1 if a tool and `cutline apply` disagree.
 
-An embeddings server on loopback, backed by the real local model, serves both. It also shows
-whether a tool asks about any text that Cutline did not, which would mean other preprocessing.
+One workspace holds a model of each kind. An embeddings server on loopback, backed by the real local
+model, also shows whether a tool asks about a text that Cutline did not: other preprocessing.
 """
 
 import json
 import os
 import random
 import sys
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 from cutline import Workspace
 from tests.support.embeddings_server import EmbeddingsServer, real_model
 
 from ..speed.figure import CUTLINE, POOLS
+from ..tables import header, line
 from .installing import PACKAGES, install
-from .running import decisions, output_of
+from .running import Decisions, decisions, output_of
 
 Row = dict[str, Any]
 
-JUDGED, LABELLED = 200, 120
+JUDGED, LABELLED = 40, 120
 DEMO = Path(__file__).parents[2] / "workflow" / "demo" / "responses.jsonl"
 AWKWARD = {
     "empty": ("Lisbon", ""),
@@ -33,90 +33,58 @@ AWKWARD = {
     "markup": ('<b>R&D</b> isn\'t "free"', "{{ R&D }} is not <i>free</i>"),
     "number": ("007", "7"),
     "chinese": ("里斯本", "首都是里斯本。"),
-    "over-long": ("Lisbon", "It is Lisbon. " * 3000),
+    "reasoning": ("Canberra", "<think>Maybe Canberra? No.</think> A long way off."),
+    "over-long": ("Lisbon", "It is Lisbon. " * 300),
 }
-
-
-class Setup(NamedTuple):
-    about: str
-    model: str
-    options: dict[str, Any]
-    one_reference: bool = False
-
-
-SETUPS = (
-    Setup("served", "openai:minilm", {}),
-    Setup(
-        "served, prefix, 256 dimensions, one reference",
-        "openai:minilm",
-        {"prefix": "query: ", "dimensions": 256},
-        one_reference=True,
-    ),
-    Setup("local", "local:all-MiniLM-L6-v2", {}),
-)
-
-
-class Outcome(NamedTuple):
-    tool: str
-    rows: int
-    passed: int
-    disagreements: list[str]
-    strange_texts: list[str]
+PREFIX = "query: "
+SERVER_CHARACTERS = 4000
+OWN_SCORER = """\
+def overlap(question, references, response):
+    words = set(response.lower().split())
+    return max(len(words.intersection(text.lower().split())) for text in references)
+"""
 
 
 def sample_rows() -> list[Row]:
+    """`verdict` stands for an imported judge, and agrees with nine labels in ten."""
     pool = POOLS / "evouna_nq.jsonl"
     source, label = (pool, "human") if pool.exists() else (DEMO, "model_label")
     print(f"Rows from {source.name}, and {len(AWKWARD)} awkward ones.\n")
-    records = list(map(json.loads, source.read_bytes().splitlines()))
-    return [
-        {**{key: record[key] for key in ("id", "reference", "response")}, "label": record[label]}
-        for record in random.Random(0).sample(records, LABELLED + JUDGED)
+    records, rng = list(map(json.loads, source.read_bytes().splitlines())), random.Random(0)
+    rows = [
+        {key: record[key] for key in ("id", "question", "reference", "response")}
+        | {"label": int(record[label]), "verdict": int(record[label]) ^ (rng.random() < 0.1)}
+        for record in rng.sample(records, LABELLED + JUDGED)
     ]
+    rows += [
+        {"id": id_, "question": "Where?", "reference": a, "response": b, "verdict": 1}
+        for id_, (a, b) in AWKWARD.items()
+    ]
+    return [row | {"id": str(row["id"]), "reference": _listed(row["reference"])} for row in rows]
 
 
-def compare(
-    setup: Setup, rows: list[Row], programs: dict[str, Path], server: EmbeddingsServer, folder: Path
-) -> Iterator[Outcome]:
-    if setup.one_reference:
-        rows = [{**row, "reference": _listed(row["reference"])[0]} for row in rows]
-    # The rows with the most references calibrate too, since promptfoo's export allows that many.
-    fullest = max(rows, key=lambda row: len(_listed(row["reference"])))
+def calibrate(workspace: Workspace, rows: list[Row], folder: Path) -> list[str]:
+    """Score a model of each kind, and return their names."""
+    # The row with the most references calibrates too, since promptfoo's export allows that many.
+    fullest = max(rows, key=lambda row: len(row["reference"]))
     labelled = list({row["id"]: row for row in (*rows[:LABELLED], fullest)}.values())
-    awkward = [{"id": id_, "reference": a, "response": b} for id_, (a, b) in AWKWARD.items()]
-    (folder / "labelled.json").write_text(json.dumps(labelled))
-    (folder / "rows.json").write_text(json.dumps(rows[LABELLED:] + awkward))
-    local = setup.model.startswith("local:")
-    with Workspace(folder / "cutline.db") as workspace:
-        workspace.import_file(folder / "labelled.json", label="label")
-        workspace.score(setup.model, yes=True, **setup.options)
-        workspace.export(folder / "thresholds.json")
-        server.billed.clear()
-        ours, our_texts = applied(folder), set(server.billed)
-        for tool, program in programs.items():
-            server.billed.clear()
-            theirs = decisions(tool, program, workspace, folder, local)
-            # promptfoo cannot shorten a text that the server refuses, and fails its test.
-            refuses = tool == "promptfoo" and not local
-            compared = [id_ for id_ in ours if not (refuses and id_ == "over-long")]
-            prefix = setup.options.get("prefix", "")
-            yield Outcome(
-                tool,
-                rows=len(compared),
-                passed=sum(theirs[id_] for id_ in compared),
-                disagreements=[id_ for id_ in compared if theirs[id_] != ours[id_]],
-                strange_texts=[
-                    text
-                    for text in set(server.billed) - our_texts
-                    if text.strip() != prefix.strip()
-                ],
-            )
+    workspace.import_rows(labelled, label="label", scores={"judge": "verdict"})
+    workspace.score()
+    workspace.score("openai:minilm", name="served", prefix=PREFIX, dimensions=256, yes=True)
+    (folder / "own_scorer.py").write_text(OWN_SCORER)
+    sys.path.append(str(folder))
+    workspace.score("python:own_scorer:overlap", name="python")
+    workspace.set_cascade("judge")
+    for name, model in workspace.calibrate().models.items():
+        if not model.exportable:  # Any cut will do to compare decisions by.
+            workspace.pin(name, 0.3)
+    return list(workspace.export(folder / "thresholds.json").models)
 
 
-def applied(folder: Path) -> dict[str, bool]:
+def applied(folder: Path, models: list[str]) -> Decisions:
     command = [CUTLINE, "apply", "rows.json", "--thresholds", "thresholds.json", "--json"]
-    printed = output_of(command, folder)
-    return {row["id"]: row["decision"] == "pass" for row in json.loads(printed)["decisions"]}
+    rows = json.loads(output_of([*command, "--all-models", "--trust-code"], folder))["decisions"]
+    return {name: {row["id"]: row[f"{name} decision"] == "pass" for row in rows} for name in models}
 
 
 def _listed(references: str | list[str]) -> list[str]:
@@ -127,21 +95,44 @@ def main(tools: list[str]) -> bool:
     if unknown := set(tools) - set(PACKAGES):
         sys.exit(f"No such tool: {', '.join(unknown)}. Choose from {', '.join(PACKAGES)}.")
     programs = {tool: install(tool) for tool in tools or PACKAGES}
-    rows, model = sample_rows(), real_model()
+    rows, model, agreed = sample_rows(), real_model(), True
     vector = cache(lambda text: model([text])[0])
-    print("| tool | model | rows | passed | other decisions | other texts |\n" + "|---" * 6 + "|")
-    agreed = True
-    with EmbeddingsServer(lambda texts: list(map(vector, texts))) as server:
+    server = EmbeddingsServer(lambda texts: list(map(vector, texts)))
+    server.max_characters = SERVER_CHARACTERS
+    with server, TemporaryDirectory() as name, Workspace(Path(name, "cutline.db")) as workspace:
         os.environ |= {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "loopback"}
-        for setup in SETUPS:
-            with TemporaryDirectory() as folder:
-                for found in compare(setup, rows, programs, server, Path(folder)):
-                    faults = found.disagreements, found.strange_texts
-                    cells = PACKAGES[found.tool][0], setup.about, found.rows, found.passed
-                    print("|", " | ".join(map(str, (*cells, *map(len, faults)))), "|", flush=True)
-                    if any(faults):
-                        print(*(f"{fault[:10]!r:.1000}" for fault in faults), file=sys.stderr)
-                        agreed = False
+        folder = Path(name)
+        (folder / "rows.json").write_text(json.dumps(rows[LABELLED:]))
+        ours = applied(folder, calibrate(workspace, rows, folder))
+        our_texts = {*server.billed, PREFIX.strip()}
+        print(f"Models: {', '.join(ours)}.\n")
+        print(
+            *header(["tool", "models", "decisions", "passes", "that differ", "other texts"]),
+            sep="\n",
+        )
+        for tool, program in programs.items():
+            server.billed.clear()
+            compared = [
+                (name, id_, decision)
+                for theirs in decisions(tool, program, workspace, folder)
+                for name, own in theirs.items()
+                for id_, decision in own.items()
+                # promptfoo's `similar` cannot split a text that the server refuses.
+                if (tool, name, id_) != ("promptfoo", "served", "over-long")
+            ]
+            wrong = [(name, id_) for name, id_, decision in compared if decision != ours[name][id_]]
+            strange = [
+                text
+                for text in set(server.billed) - our_texts
+                if text.strip() not in our_texts
+                and text.removeprefix(PREFIX) not in AWKWARD["over-long"][1]
+            ]
+            names, _, passed = zip(*compared, strict=True)
+            counts = len(set(names)), len(compared), passed.count(True), len(wrong), len(strange)
+            print(line((PACKAGES[tool][0], *counts)), flush=True)
+            if wrong or strange:
+                print(*(f"{fault[:10]!r:.1000}" for fault in (wrong, strange)), file=sys.stderr)
+                agreed = False
     return agreed
 
 

@@ -34,6 +34,7 @@ PACKAGES = {
     "deepeval": ("deepeval==4.3.1", _OPENAI),
     "inspect": ("inspect-ai==0.3.299", _OPENAI),
 }
+BESIDE_CUTLINE: tuple[str, ...] = ()
 
 
 def install(tool: str) -> Path:

@@ -5,10 +5,15 @@ import os
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cutline import Workspace
+
+from .installing import BESIDE_CUTLINE
+
+Decisions = dict[str, dict[str, bool]]
+"""By model and by row id."""
 
 _QUIET = {
     "PROMPTFOO_DISABLE_TELEMETRY": "1",
@@ -17,6 +22,10 @@ _QUIET = {
     "PROMPTFOO_DISABLE_DEBUG_LOG": "1",  # Closing a busy log file can crash it.
     "PROMPTFOO_DISABLE_ERROR_LOG": "1",
     "PROMPTFOO_FAILED_TEST_EXIT_CODE": "0",
+    "DEEPEVAL_TELEMETRY_OPT_OUT": "1",
+    "DEEPEVAL_UPDATE_WARNING_OPT_IN": "0",
+    "ERROR_REPORTING": "0",
+    "DO_NOT_TRACK": "1",
     "RAGAS_DO_NOT_TRACK": "true",
     "LANGSMITH_TRACING": "false",
     "HF_HUB_OFFLINE": "1",
@@ -31,24 +40,27 @@ module.exports = class {
 """
 
 
-def decisions(
-    tool: str, program: Path, workspace: Workspace, folder: Path, local: bool
-) -> dict[str, bool]:
-    if tool == "promptfoo":
-        workspace.export(folder / "exported.yaml", format=tool)
-        return _promptfoo(program, folder)
-    workspace.export(folder / "exported.py", format=tool)
-    lent = [sysconfig.get_path("purelib")] if local else []
-    judge = Path(__file__).with_name("judge.py")
-    return json.loads(output_of([program, judge, folder, *lent], folder))
+def decisions(tool: str, program: Path, workspace: Workspace, folder: Path) -> Iterator[Decisions]:
+    """By the export of every model, and by that of the served one where Cutline is absent."""
+    if tool == "promptfoo":  # It runs one model at a time.
+        for model in ("blend", "cascade", "judge", "python", "served"):
+            workspace.export(folder / "exported.yaml", format=tool, model=model, trust_code=True)
+            yield {model: _promptfoo(program, folder)}
+        return
+    lent = [] if tool in BESIDE_CUTLINE else [sysconfig.get_path("purelib")]
+    for models, site in ((None, lent), (["served", "judge"], ["-"])):
+        workspace.export(folder / "exported.py", format=tool, model=models, trust_code=True)
+        output_of([program, Path(__file__).with_name("judge.py"), tool, folder, *site], folder)
+        yield json.loads((folder / "decisions.json").read_bytes())
 
 
 def _promptfoo(program: Path, folder: Path) -> dict[str, bool]:
     rows = json.loads((folder / "rows.json").read_bytes())
+    variables = ("id", "question", "reference", "verdict")
     own = {
         "prompts": ["{{id}}"],
         "providers": ["file://replay.cjs"],
-        "tests": [{"vars": {"id": row["id"], "reference": row["reference"]}} for row in rows],
+        "tests": [{"vars": {key: row[key] for key in variables}} for row in rows],
     }
     (folder / "own.json").write_text(json.dumps(own))
     (folder / "replay.cjs").write_text(_REPLAY)

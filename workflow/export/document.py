@@ -67,10 +67,6 @@ def build(
     }
 
 
-def ranking(result: Calibration) -> list[str]:
-    return result.ranking()
-
-
 def _entry(name: str, result: dict[str, Any], pool: Pool, baselines: Baselines) -> Entry:
     model = result["models"][name]
     wanted = pool.group_names if result["by_group"] else ()
@@ -96,9 +92,10 @@ def _entry(name: str, result: dict[str, Any], pool: Pool, baselines: Baselines) 
 
 
 def _source(name: str, sources: Mapping[str, Mapping[str, Any]]) -> Entry:
+    """A model's identity, and the column of each imported score that it is or that it needs."""
     needs = traits_of(sources[name]["identity"]).needs
-    columns = {each: sources.get(each, {}).get("column") or each for each in needs}
-    return {**sources[name], "needs": columns}
+    columns = {each: sources[each]["column"] or each for each in needs}
+    return _pick(sources[name], ("identity", "fingerprint", "column")) | {"needs": columns}
 
 
 def _describe_texts(rows: Iterable[Row]) -> dict[str, Any]:
@@ -113,5 +110,5 @@ def _describe_texts(rows: Iterable[Row]) -> dict[str, Any]:
     }
 
 
-def _pick(source: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+def _pick(source: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
     return {key: source[key] for key in keys}
