@@ -166,7 +166,6 @@ def test_no_key_or_address_is_exported(embedded, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-very-secret")
     for format in FORMATS:
         text = embedded.export(format=format).text
-        assert "encoding_format" not in text, "Voyage rejects the value float"
         assert "very-secret" not in text
         assert "127.0.0.1" not in text
 

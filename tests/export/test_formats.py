@@ -190,6 +190,7 @@ def test_a_served_model_needs_no_cutline_and_reads_a_long_text_to_its_end(embedd
     assert run_without_the_tool(text)["grade"](f"{long}yes", f"{long}no").score < 0.999
     assert {each[-3:] for each in server.billed} >= {"yes", " no"}
     assert all(each.startswith("query: ") for each in server.billed)
+    assert "encoding_format" not in server.requests[-1].body, "Voyage refuses the value float"
 
 
 def test_promptfoo_gets_the_prefix_the_dimensions_and_every_reference(embedded):

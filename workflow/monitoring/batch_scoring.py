@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,6 +13,7 @@ from ..common.progress import Progress
 from ..importing.chunk import Chunk
 from ..runtime.drift import question_code
 from ..runtime.grade import ESCALATED
+from ..runtime.sharing import remembering
 from ..runtime.threshold import Threshold
 from ..scorers.protocol import Scores, Tick
 from ..stats.pool import Bools, Floats, Ints
@@ -71,12 +71,10 @@ def score_rows(
     chunks: Iterable[Chunk],
     progress: Progress,
     incidental: Collection[str] = (),
-    forget: bool = True,
 ) -> ScoredRows:
     """Score every chunk with the intake's models.
 
     An `incidental` model is kept only if the others compute its scores anyway, as their part.
-    Shared results are dropped after each chunk, unless the caller holds them and says so.
     """
     ids: list[NDArray[Any]] = []
     questions, groups = array("q"), array("q")
@@ -87,7 +85,7 @@ def score_rows(
         progress("Scoring", len(groups), None)
 
     for chunk in chunks:
-        with intake.thresholds.loader.context.remembering() if forget else nullcontext():
+        with remembering():
             batches.append(_score_chunk(intake, chunk, incidental, tick))
         ids.append(np.array(chunk.ids, dtype=StringDType()))
         questions.extend(map(question_code, chunk.questions, chunk.references))

@@ -7,6 +7,7 @@ from itertools import chain
 from ...errors import InputError
 from ..common.progress import Progress, silent
 from ..importing.columns import Columns
+from ..runtime.sharing import remembering
 from ..runtime.threshold import Threshold
 from ..runtime.thresholds import Thresholds
 from .batch_scoring import score_rows
@@ -36,7 +37,7 @@ class _Run:
 
     def grade(self, progress: Progress) -> tuple[Findings, list[GradedRow]]:
         model = self.intake.decider
-        scored = score_rows(self.intake, self.chunks, progress, forget=False)
+        scored = score_rows(self.intake, self.chunks, progress)
         parts = ("ids", "questions", "references", "responses", "groups")
         texts = [list(chain(*(getattr(chunk, part) for chunk in self.chunks))) for part in parts]
         grades = scored.decisions(model).tolist(), scored.by_model[model.name].tolist()
@@ -75,7 +76,7 @@ def run_gate(
         if changed := changed_models(run.intake):
             failure = Check("model", model.name, False, changed[model.name])
             return CheckResult(Findings(0, 0, {}, changed, intake.notes), [failure], [], gate=True)
-    with thresholds.loader.context.remembering():
+    with remembering():
         (findings, rows), *earlier = [run.grade(progress) for run in runs]
 
     found, comparison = findings.models[model.name], None

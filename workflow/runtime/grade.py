@@ -22,7 +22,8 @@ class Grade(NamedTuple):
         return self.passed
 
 
-def reason_for(grade: Grade, item: "Item", model: str, spec: "Spec", operator: str) -> str:
+def reason_for(grade: Grade, item: "Item", model: str, spec: "Spec", operator: str, detail: str | None) -> str:
+    """`detail` is the scorer's own account of the score, if it gives one."""
     side = {">=": "below", "<=": "above"}[operator]
     relation = "meets" if grade.passed else f"is {side}"
     # Rounding must not make a failing score look equal to its threshold.
@@ -33,10 +34,12 @@ def reason_for(grade: Grade, item: "Item", model: str, spec: "Spec", operator: s
         sentences.append("The response is blank.")
     elif not item.cleaned().response.strip():
         sentences.append("The response holds only reasoning, and no answer.")
+    elif detail:
+        sentences.append(detail)
     elif meaning := spec.describe_cut(grade.threshold):
         sentences.append(f"A response passes if it {meaning}.")
     else:
         sentences.append(f"The score {spec.traits.meaning}.")
-    if grade.outputs.get(ESCALATED) == 1:
+    if grade.outputs.get(ESCALATED) == 1 and not detail:
         sentences.append("The row was escalated to the costly model.")
     return " ".join(sentences)

@@ -1,9 +1,10 @@
 """One scorer for each identity, so that models with a part in common load and compute it once."""
 
 import json
-import threading
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,14 +36,29 @@ class _Results:
         return Scores(self._values[rows], {name: own[rows] for name, own in self._outputs.items()})
 
 
-class SharedScorer(Scorer):
-    """Stands for a scorer, and while its context is remembering, computes no row twice."""
+_REMEMBERED: ContextVar[defaultdict[Scorer, _Results]] = ContextVar("remembered")
 
-    def __init__(self, scorer: Scorer, remembering: threading.Event) -> None:
+
+@contextmanager
+def remembering() -> Iterator[None]:
+    """Within this block, on this thread, no shared scorer computes a row twice. Blocks may nest."""
+    token = _REMEMBERED.set(_REMEMBERED.get(defaultdict(_Results)))
+    try:
+        yield
+    finally:
+        _REMEMBERED.reset(token)
+
+
+class SharedScorer(Scorer):
+    """Stands for a scorer that several models use."""
+
+    def __init__(self, scorer: Scorer) -> None:
         super().__init__(scorer.spec)
         self._scorer, self.batch_texts = scorer, scorer.batch_texts
         self._fingerprint: list[float] | None = None
-        self._remembering, self._results = remembering, _Results()
+
+    def reason(self, item: Item) -> str | None:
+        return self._scorer.reason(item)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_scorer"), name)  # Such as `embed`.
@@ -53,9 +69,7 @@ class SharedScorer(Scorer):
         return self._fingerprint
 
     def score_batch(self, items: Sequence[Item], tick: Tick) -> Scores:
-        if not self._remembering.is_set():
-            return self._scorer.score_batch(items, tick)
-        keys, results = self._keys(items), self._results
+        keys, results = self._keys(items), self._results()
         if new := {
             k: item for k, item in zip(keys, items, strict=True) if k not in results.positions
         }:
@@ -66,10 +80,11 @@ class SharedScorer(Scorer):
         return results.of(keys)
 
     def has_scored(self, items: Iterable[Item]) -> bool:
-        return all(key in self._results.positions for key in self._keys(self.spec.to_read(items)))
+        known = self._results().positions
+        return all(key in known for key in self._keys(self.spec.to_read(items)))
 
-    def forget(self) -> None:
-        self._results = _Results()
+    def _results(self) -> _Results:
+        return _REMEMBERED.get(defaultdict(_Results))[self]
 
     def _keys(self, items: Iterable[Item]) -> list[Hashable]:
         needs = self.spec.traits.needs
@@ -79,28 +94,16 @@ class SharedScorer(Scorer):
 @dataclass(frozen=True, kw_only=True)
 class SharedContext(Context):
     _scorers: dict[str, SharedScorer] = field(default_factory=dict)
-    _remembering: threading.Event = field(default_factory=threading.Event)
 
     def scorer_for(self, spec: Spec) -> SharedScorer:
         if (key := _key(spec)) not in self._scorers:
-            self._scorers[key] = SharedScorer(spec.build(self), self._remembering)
+            self._scorers[key] = SharedScorer(spec.build(self))
         return self._scorers[key]
 
     def has_scored(self, spec: Spec, items: Iterable[Item]) -> bool:
         """Whether scoring these items would compute nothing more."""
         scorer = self._scorers.get(_key(spec))
         return scorer is not None and scorer.has_scored(items)
-
-    @contextmanager
-    def remembering(self) -> Iterator[None]:
-        """Within this block, which is for one caller at a time, no scorer computes a row twice."""
-        self._remembering.set()
-        try:
-            yield
-        finally:
-            self._remembering.clear()
-            for scorer in self._scorers.values():
-                scorer.forget()
 
 
 def _key(spec: Spec) -> str:

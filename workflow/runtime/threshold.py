@@ -112,7 +112,11 @@ class Threshold:
         scores: Ready | None = None,
     ) -> Any:
         """A `Grade` with the decision, the score and the reason, or a list of them for a batch."""
-        items, found = self._evaluate(reference, response, question, scores)
+        from .sharing import remembering
+
+        with remembering():  # A reason may look at a part's scores again.
+            items, found = self._evaluate(reference, response, question, scores)
+            details = list(map(self._detail, items))
         values = found.values.tolist()
         passed = self._judge(values, group, _PASSES)
         groups = list(group) if is_many(group) else [group] * len(items)
@@ -120,7 +124,7 @@ class Threshold:
         for row, item in enumerate(items):
             outputs = {name: float(column[row]) for name, column in found.outputs.items()}
             grade = Grade(passed[row], values[row], self.cut(groups[row]), "", outputs)
-            reason = reason_for(grade, item, self.name, self.spec, self.operator)
+            reason = reason_for(grade, item, self.name, self.spec, self.operator, details[row])
             grades.append(grade._replace(reason=reason))
         return grades if is_many(response) else grades[0]
 
@@ -228,6 +232,10 @@ class Threshold:
                 f"{self.name} gave no score for the response{_place(row, response)}."
             )
         return items, found
+
+    def _detail(self, item: "Item") -> str | None:
+        read = self.spec.traits.computed and any(self.spec.to_read([item]))
+        return self.scorer.reason(item) if read else None
 
     def _judge(self, scores: Any, group: Any, answers: tuple[Any, ...]) -> Any:
         if is_many(scores) and not hasattr(scores, "ndim"):  # Such as a tuple or a generator.
