@@ -24,7 +24,7 @@ def advise(state: "WorkspaceState", calibrating: bool, batch_size: int) -> Advic
     if step == "import":
         return Advice("data.import_rows", "Choose a file", "")
     if step == "score":
-        return Advice("data.score", "Pick models", "Each model scores every response.")
+        return Advice("data.score", "Pick models", "Some responses have no score yet.")
     if step == "calibrate" and calibrating:
         return Advice(None, "Calibrating…", "The next step depends on what the labels show.")
     # Asked before the first batch is drawn for it, and at the latest before the export.
@@ -33,8 +33,10 @@ def advise(state: "WorkspaceState", calibrating: bool, batch_size: int) -> Advic
         return Advice("data.set_objective", "Say which mistake costs more", reason)
     if step == "export":
         return Advice("show_export", "Export the thresholds", "The verdicts are settled.")
+    if step in ("rates", "compare"):
+        return Advice("show_systems", "Read the answer", "More labels would change little.")
     if step == "rethink":
-        reason = "More labels will not help these models. Or press o for another objective."
+        reason = "More labels will not help. Try a judge, or press o for another objective."
         return Advice("data.score", "Try another model", reason)
     if step == "push":
         return Advice("studio.send", f"Send {waiting} to Label Studio", _ALONE)

@@ -1,5 +1,6 @@
 """What the app knows of a workspace. These functions run in the background."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,8 @@ from ...errors import InputError
 from ...workflow.dataset.browsing import Browser
 from ...workflow.labelling.guidelines import Wording
 from ...workflow.labelling.team import TeamProgress
-from ...workflow.stats.calibration.result import Calibration, Comparison, Estimate, ModelResult
+from ...workflow.stats.blend.explanation import Influence, Tradeoff
+from ...workflow.stats.calibration.result import Calibration, Estimate, ModelResult
 from ...workflow.stats.objective import Objective
 from ...workflow.workspace import Workspace
 from ...workflow.workspace.status import Status
@@ -28,6 +30,8 @@ class WorkspaceState:
     objective_chosen: bool
     team: TeamProgress
     wording: Wording
+    blend_choice: tuple[str, ...]
+    cascade_choice: str | None
     stored_summary: Calibration | None
     """The stored calibration, if it is current. It lacks curves, tables and groups."""
 
@@ -47,6 +51,9 @@ class Analysis:
     error: str | None = None
     """Why calibration failed, if it did."""
     groups: tuple[str, ...] = ()
+    influences: Sequence[Influence] = ()
+    """What the blend leans on, the most first."""
+    tradeoff: Tradeoff | None = None
 
 
 def read_state(workspace: Workspace, known: WorkspaceState | None) -> WorkspaceState:
@@ -67,19 +74,25 @@ def read_state(workspace: Workspace, known: WorkspaceState | None) -> WorkspaceS
         objective_chosen=workspace.objective_chosen,
         team=workspace.team_progress(),
         wording=workspace.guidelines,
+        blend_choice=workspace.blend_choice,
+        cascade_choice=workspace.cascade_choice,
         stored_summary=_summary(stored, objective) if stored else None,
     )
 
 
 def analyse(workspace: Workspace) -> Analysis:
     inputs, browser = workspace.inputs(), workspace.browse()
+    if not browser.scores:
+        return Analysis(inputs, browser)
     try:
-        result = workspace.calibrate() if browser.scores else None
+        result = workspace.calibrate()
+        influences, tradeoff = workspace.blend_weights(), workspace.cascade_tradeoff()
     except Exception as error:  # The rows can still be browsed and labelled.
         return Analysis(inputs, browser, error=explain(error))
-    if result and not result.models.keys() <= browser.scores.keys():
+    if not result.models.keys() <= browser.scores.keys() and workspace.inputs() != inputs:
         return analyse(workspace)  # A model arrived between the two reads.
-    return Analysis(inputs, browser, result, groups=workspace.pool().group_names if result else ())
+    groups = workspace.pool().group_names
+    return Analysis(inputs, browser, result, None, groups, influences, tradeoff)
 
 
 def _summary(stored: dict[str, Any], objective: Objective) -> Calibration:
@@ -93,7 +106,4 @@ def _summary(stored: dict[str, Any], objective: Objective) -> Calibration:
 
     models = {name: ModelResult(**simple(model)) for name, model in stored["models"].items()}
     kept = ("rows", "labels", "recommended", "recommendation", "settled", "notes")
-    comparisons = tuple(Comparison(**simple(pair)) for pair in stored["comparisons"])
-    return Calibration(
-        objective, models=models, comparisons=comparisons, **{name: stored[name] for name in kept}
-    )
+    return Calibration(objective, models=models, **{name: stored[name] for name in kept})

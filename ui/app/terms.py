@@ -9,6 +9,8 @@ _STEPS = {
     "score": "data.score",
     "forget": "data.forget",
     "set_objective": "data.set_objective",
+    "set_blend": "data.set_blend",
+    "set_cascade": "data.set_cascade",
     "sample": "studio.draw",
     "push": "studio.send",
     "pull": "studio.pull",

@@ -1,10 +1,13 @@
 """All that the report reads from a workspace."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from ...workflow.dataset.browsing import Entry, Filter
 from ...workflow.labelling.agreement import Agreement
+from ...workflow.stats.blend import BLEND
+from ...workflow.stats.blend.explanation import Influence, Tradeoff
 from ...workflow.stats.calibration.result import Calibration
 from ...workflow.stats.rates.result import Rates, SystemComparison
 from ...workflow.workspace import Workspace
@@ -27,9 +30,13 @@ class Contents:
     rates: Rates
     comparison: SystemComparison | None
     history: tuple[HistoryEntry, ...]
+    influences: list[Influence]
+    tradeoff: Tradeoff | None
     examples: dict[Filter, list[Entry]]
+    explanations: dict[str, str]
+    """Why the blend decided each example as it did, by row id."""
     changes: list[Change]
-    """This and `examples` are all that quotes a row."""
+    """This, `examples` and `explanations` are all that comes from single rows."""
 
 
 def read_contents(workspace: Workspace, at: float | None, by_group: bool, quote: bool) -> Contents:
@@ -38,6 +45,9 @@ def read_contents(workspace: Workspace, at: float | None, by_group: bool, quote:
     rates = workspace.rates()
     pair = evident_pair(workspace, list(rates.groups))
     comparison = workspace.compare(*pair) if pair else None
+    influences = workspace.blend_weights()
+    examples = worst_mistakes(result, workspace.browse()) if quote else {}
+    explained = chain(*examples.values()) if influences and result.recommended == BLEND else ()
     return Contents(
         result=result,
         identities={name: each["identity"] for name, each in workspace.model_sources().items()},
@@ -46,6 +56,9 @@ def read_contents(workspace: Workspace, at: float | None, by_group: bool, quote:
         rates=rates,
         comparison=comparison,
         history=workspace.history().entries[-_CALIBRATIONS:],
-        examples=worst_mistakes(result, workspace.browse()) if quote else {},
+        influences=influences,
+        tradeoff=workspace.cascade_tradeoff(),
+        examples=examples,
+        explanations={e.row.id: workspace.explain(e.row.id).sentence for e in explained},
         changes=changes(workspace, comparison, _CHANGES_EACH_WAY) if comparison and quote else [],
     )

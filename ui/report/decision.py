@@ -37,8 +37,9 @@ def decide(result: Calibration, agreement: Agreement) -> Decision:
 
     reservations = list(_reservations(result, best, agreement))
     if best.verdict == "needs_labels" and not best.pinned:
-        more = f"about {count(best.labels_needed, 'more label')}" if best.labels_needed else "more"
-        why = [f"The threshold is not settled: that should take {more}."]
+        more = count(best.labels_needed or 0, "more label")
+        step = f"That should take about {more}." if best.labels_needed else best.advice or ""
+        why = [f"The threshold is not settled. {step}"]
         return Decision("wait", "Do not approve yet.", [*why, *reservations])
     if reservations:
         return Decision("wait", "Approve only if you accept its limits.", reservations)

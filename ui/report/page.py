@@ -14,6 +14,7 @@ from ...workflow.common.outputs import check_output, write_output
 from ...workflow.scorers.registry import traits_of
 from ...workflow.workspace import Workspace
 from ...workflow.workspace.snapshot import snapshot
+from ..tradeoff import listed_options
 from . import plots, system_plots
 from .contents import read_contents
 from .decision import caveats, decide
@@ -54,6 +55,8 @@ def write_report(
         pictures["rates", ""] = system_plots.rates_plot(contents.rates)
         if contents.comparison:
             pictures["difference", ""] = system_plots.difference_plot(contents.comparison)
+    if contents.tradeoff:
+        pictures["tradeoff", ""] = plots.tradeoff_plot(contents.tradeoff)
     decision = decide(result, contents.agreement)
     template = environment().get_template("page.html")
     page = template.render(
@@ -67,6 +70,7 @@ def write_report(
             for name, model in models.items()
             if model.audit and (at is not None or traits[name].cosine)
         },
+        cascade_options=listed_options(contents.tradeoff) if contents.tradeoff else [],
         at=at,
         colours=colours,
         dashes=plots.DASHES,

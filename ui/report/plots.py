@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from ...workflow.stats.blend.explanation import Tradeoff
 from ...workflow.stats.calibration.result import ModelResult
 from ...workflow.stats.curve import Curve
 from ...workflow.stats.pool import Floats
@@ -49,6 +50,18 @@ def summary(models: Mapping[str, ModelResult], colours: Mapping[str, str]) -> di
         "Precision against recall for every model": _all_curves(curves, colours, floor),
         f"Scores of right and wrong answers under {name}": scores,
     }
+
+
+def tradeoff_plot(tradeoff: Tradeoff) -> Picture:
+    """The cascade's errors, from the blend alone at the left to the costly model alone."""
+    figure, axes = frame("responses sent to the costly model", "decided wrongly")
+    sent, errors = np.array([(each.share_sent, each.error) for each in tradeoff.options]).T
+    axes.plot(sent, errors, color=COLOURS[0], linewidth=1.7)
+    chosen = tradeoff.chosen.share_sent, tradeoff.chosen.error
+    axes.plot(*chosen, "o", markersize=13, color=INK, fillstyle="none", clip_on=False)
+    axes.set(xlim=(0, 1), ylim=(0, max(1.15 * errors.max(), 0.05)))
+    _in_percent(axes)
+    return picture(figure, "cascade", "Calls and errors")
 
 
 def _precision_floor(curves: Iterable[Curve]) -> float:
@@ -156,7 +169,11 @@ def _precision_recall_frame(curve: Curve, floor: float) -> tuple[Figure, Axes]:
         words = "recall: wrong answers that fail", "precision: fails that are wrong"
     figure, axes = frame(*words)
     axes.set(xlim=(0, 1.01), ylim=(floor, 1 + 0.03 * (1 - floor)))
+    _in_percent(axes)
+    return figure, axes
+
+
+def _in_percent(axes: Axes) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
-    return figure, axes

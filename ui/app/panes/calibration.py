@@ -9,6 +9,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
 from ....workflow.dataset.browsing import Entry
+from ....workflow.stats.blend import BLEND, CASCADE
 from ....workflow.stats.calibration.result import Calibration, ModelResult
 from ...text import count, cut, printable
 from ..background import WorkQueue
@@ -19,10 +20,16 @@ from ..widgets.models import ModelTable
 from ..widgets.pane import Pane, titled
 from ..widgets.table import Column, Table
 from ..wording import Words, dotted, key, line, muted, plain, sentence, verdict, words
-from . import figures
+from . import blending, figures
 from .plots import Curves, Distribution, Plot, RowByRow
 
-_VIEWS = ("curves", "distribution", "row-by-row", "groups", "thresholds")
+_VIEWS = ("curves", "distribution", "weights", "tradeoff", "row-by-row", "groups", "thresholds")
+_TABLES = {
+    "weights": "What the blend leans on",
+    "tradeoff": "Calls, money and errors",
+    "groups": "Groups",
+    "thresholds": "Threshold table",
+}
 _STEPS_ACROSS = 150
 _MOVE = Binding.Group("Move cut", compact=True)
 
@@ -42,7 +49,7 @@ class CalibrationPane(Pane):
         Binding("right", "move(1)", "Raise", group=_MOVE, priority=True, tooltip="Raise the cut"),
         Binding("shift+left", "move(-1, True)", show=False, tooltip="Lower it past one score"),
         Binding("shift+right", "move(1, True)", show=False, tooltip="Raise it past one score"),
-        Binding("v", "next_view", "View", tooltip="Curves, scores, groups or table"),
+        Binding("v", "next_view", "View", tooltip="The next plot or table"),
         Binding("p", "pin", "Pin", tooltip="Pin the moved cut, or unpin"),
         Binding("b", "next_best", show=False, tooltip="Jump among the three best points"),
         Binding("t", "type_cut", show=False, tooltip="Type a cut"),
@@ -53,7 +60,7 @@ class CalibrationPane(Pane):
     # fmt: on
 
     def body(self) -> ComposeResult:
-        self._view = _VIEWS[0]
+        self._view = self._picked_view = _VIEWS[0]
         self._changing, self._grouping = WorkQueue(self), WorkQueue(self)
         self._by_group: tuple[Calibration, Calibration] | None = None
         with Horizontal(classes="result"):
@@ -62,7 +69,7 @@ class CalibrationPane(Pane):
                     yield Curves(self.session, id="curves")
                     yield Distribution(self.session, id="distribution")
                 yield RowByRow(self.session, id="row-by-row")
-                for name, title in ("groups", "Groups"), ("thresholds", "Threshold table"):
+                for name, title in _TABLES.items():
                     yield titled(Table(id=name), title)
                 yield Static(id="changing", classes="box")
             with Vertical(id="side"):
@@ -144,14 +151,19 @@ class CalibrationPane(Pane):
 
     def action_next_view(self) -> None:
         views = self._views()
-        self._view = views[(views.index(self._view) + 1) % len(views)]
+        self._picked_view = views[(views.index(self._view) + 1) % len(views)]
         self._show_model()
         self.query_one(self.FOCUS).focus()
 
     def _views(self) -> list[str]:
         """Those that take turns. With room, the first two are always there."""
-        grouped = self._model and self._model.groups
-        return [view for view in _VIEWS[2 * self._large :] if view != "groups" or grouped]
+        name, analysis = self.session.model, self.session.analysis
+        offered = {
+            "weights": name == BLEND and analysis and analysis.influences,
+            "tradeoff": name == CASCADE and analysis and analysis.tradeoff,
+            "groups": self._model and self._model.groups,
+        }
+        return [view for view in _VIEWS[2 * self._large :] if offered.get(view, True)]
 
     def _go(self, threshold: float) -> None:
         name, model = self.session.model, self._model
@@ -166,7 +178,8 @@ class CalibrationPane(Pane):
         result, model, views = self.session.result, self._model, self._views()
         if result is None or model is None:
             return
-        self._view = self._view if self._view in views else views[0]
+        # Until the user picks a view, each model opens on its first.
+        self._view = self._picked_view if self._picked_view in views else views[0]
         shown = {self._view, *(_VIEWS[:2] if self._large else ())}
         for name in _VIEWS:
             view = self.query_one(f"#{name}")
@@ -178,6 +191,12 @@ class CalibrationPane(Pane):
             self.query_one("#thresholds", Table).fill(
                 *figures.thresholds(model, self._measure, self._large)
             )
+        analysis = self.session.analysis
+        if self._view == "weights" and analysis:
+            wide = self.screen.has_class("-wide")
+            self.query_one("#weights", Table).fill(*blending.weights(analysis.influences, wide))
+        if self._view == "tradeoff" and analysis and analysis.tradeoff:
+            self.query_one("#tradeoff", Table).fill(*blending.tradeoff(analysis.tradeoff))
         if self._view == "groups":
             self._show_groups(result, model)
         self.query_one("#figures").refresh(layout=True)  # Its sentences may wrap differently.

@@ -59,10 +59,9 @@ def _confusion(point: Point) -> Iterator[Content]:
 
 
 def _best_points(model: ModelResult, measure: str) -> Iterator[Content]:
-    assert model.curve
     yield _heading(f"Best {METRICS[measure]}", 6, "P", "R", "F1")
     for rank, best in enumerate(model.highlights, 1):
-        shares = best.precision, best.recall, getattr(model.curve.at(best.threshold), measure)
+        shares = best.precision, best.recall, getattr(best, measure)
         figures = (f"{100 * share:>5.1f}" for share in shares)
         yield words(plain(str(rank), "bold"), f"{digits(best.threshold):<10}", *figures)
 

@@ -24,6 +24,7 @@ from ..wording import (
     dotted,
     duration,
     key,
+    line,
     lines,
     model_names,
     muted,
@@ -105,7 +106,8 @@ class OverviewPane(Pane):
     def _progress(self, state: "WorkspaceState") -> Content:
         status, result = state.status, self.session.summary
         focus = result and result.models.get(result.objective.model or result.recommended or "")
-        more = focus.labels_needed if result and focus and not result.settled else None
+        asking = result.systems if result and result.objective.question != "threshold" else focus
+        more = asking.labels_needed if result and asking and not result.settled else None
         labelled: Words = count(status.labels, "label")
         if more:
             share, width = status.labels / (status.labels + more), 24 if self._large else 8
@@ -145,6 +147,7 @@ class OverviewPane(Pane):
                     sentence(model.sentence),
                     model.guarantee if model.guarantee not in (None, model.sentence) else None,
                     _accuracy(model),
+                    self._workings(name),
                 ),
                 lines(
                     None if state.objective_chosen else question,
@@ -153,6 +156,19 @@ class OverviewPane(Pane):
                 ),
             )
         )
+
+    def _workings(self, name: str) -> Content | None:
+        """What a fitted model is made of."""
+        if (analysis := self.session.analysis) is None:
+            return None
+        from ....workflow.stats.blend import BLEND, CASCADE
+
+        if name == CASCADE and analysis.tradeoff:
+            return sentence(analysis.tradeoff.sentence)
+        if name == BLEND and (leading := analysis.influences[:3]):
+            shares = (words(line(each.title), muted(f"{each.share:.0%}")) for each in leading)
+            return words(muted("Leans on"), dotted(*shares))
+        return None
 
     def _show_charts(self) -> None:
         charts = self.query_one("#charts")

@@ -15,16 +15,18 @@ from textual.widgets import Input, Select, Static
 
 from ....workflow.dataset.browsing import Browser, Entry, Filter
 from ....workflow.scorers.answer import final_answer
+from ....workflow.stats.blend import BLEND
 from ....workflow.stats.pool import Ints
 from ...text import NO_FIGURE, count, cut
 from ..background import WorkQueue
-from ..dialogs.base import choice
+from ..dialogs.base import Notice, choice
 from ..dialogs.review import ReviewDialog, said
 from ..state import WorkspaceState
 from ..widgets.pane import Pane
 from ..widgets.table import Column, Table
 from ..widgets.texts import RowTexts
-from ..wording import Words, dotted, label, line, lines, muted, plain, short_name, words
+from ..wording import Words, dotted, label, line, lines, muted, plain, sentence, short_name, words
+from .blending import reasons
 
 _PAGE = 50
 _LONGEST_NAME = 24
@@ -76,6 +78,7 @@ class RowsPane(Pane):
         Binding("escape", "leave_search", show=False, tooltip="Clear the search"),
         Binding("f", "next_filter", "Filter", tooltip="The next filter"),
         Binding("v", "next_model", "Model", tooltip="The next model"),
+        Binding("w", "why", "Why", tooltip="Why the blend scores this row so"),
         Binding("left_square_bracket", "turn(-1)", show=False, tooltip="The page before"),
         Binding("right_square_bracket", "turn(1)", show=False, tooltip="The next page"),
         Binding("enter", "open", show=False, tooltip="Read in full, or correct the label"),
@@ -87,6 +90,7 @@ class RowsPane(Pane):
             WorkQueue(self),
             WorkQueue(self),
         )
+        self._explaining = WorkQueue(self)
         self._asked: tuple[Browser, _Query] | None = None
         self._found: Ints = np.arange(0)
         self._first = 0
@@ -201,10 +205,26 @@ class RowsPane(Pane):
                 for name, shown in names.items()
             )
         )
-        self._voting.run(
-            lambda: browser.votes(entry.row.number),
-            lambda votes: details.update(lines(said(votes), scores)),
-        )
+        blended = self.check_action("why", ())
+        tall = self.screen.has_class("-tall")
+        workspace, explained = self.session.workspace, BLEND in entry.scores and tall and blended
+
+        def read() -> Content:
+            why = workspace.explain(entry.row.id).sentence if explained else None
+            return lines(said(browser.votes(entry.row.number)), scores, sentence(why, "$muted"))
+
+        self._voting.run(read, details.update)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "why" or bool(self.session.analysis and self.session.analysis.influences)
+
+    def action_why(self) -> None:
+        if entry := self._entry:
+            title = f"Why the blend scores {entry.row.id} so"
+            self._explaining.run(
+                lambda: self.session.workspace.explain(entry.row.id),
+                lambda found: self.app.push_screen(Notice(title, reasons(found))),
+            )
 
     @on(Table.RowSelected)
     def action_open(self) -> None:

@@ -23,4 +23,10 @@ class Steps(StepGroup):
             attrgetter(step)(self)()
 
     def show_export(self) -> None:
-        self.session.call_later(self.session.run_action, "screen.open('export')")
+        self._open("export")
+
+    def show_systems(self) -> None:
+        self._open("systems")
+
+    def _open(self, tab: str) -> None:
+        self.session.call_later(self.session.run_action, f"screen.open('{tab}')")

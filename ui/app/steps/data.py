@@ -4,10 +4,12 @@ from pathlib import Path
 
 from ....workflow.scoring.planning import ScoringPlan
 from ....workflow.scoring.run import run
+from ....workflow.stats.blend import CASCADE
 from ....workflow.stats.calibration.result import Calibration
 from ....workflow.stats.objective import Objective
 from ...text import count
 from ..dialogs.base import Notice, Prompt, number
+from ..dialogs.blending import BlendDialog, CascadeDialog
 from ..dialogs.columns import ColumnsDialog, LabelColumnsDialog, LabelImport, RowImport
 from ..dialogs.file import FileDialog
 from ..dialogs.models import ModelsDialog, price
@@ -79,6 +81,19 @@ class DataSteps(StepGroup):
                 ),
                 lambda _: self.session.change(lambda: self.workspace.forget(name)),
             )
+
+    def set_blend(self) -> None:
+        self.ask(
+            BlendDialog(list(self.state.status.scored), self.state.blend_choice),
+            lambda models: self.session.change(lambda: self.workspace.set_blend(*models)),
+        )
+
+    def set_cascade(self) -> None:
+        def store(model: str) -> None:
+            self.session.chosen_model = CASCADE if model else None
+            self.session.change(lambda: self.workspace.set_cascade(model or None))
+
+        self.ask(CascadeDialog(list(self.state.status.scored), self.state.cascade_choice), store)
 
     def set_objective(self) -> None:
         def store(objective: Objective) -> None:
