@@ -2,6 +2,7 @@ import socket
 
 import pytest
 
+from support.blended import load_demo
 from support.embeddings_server import EmbeddingsServer
 from support.rows import load, made_up
 from support.studio import studio  # noqa: F401
@@ -42,3 +43,9 @@ def silent_studio(isolated, monkeypatch):
         monkeypatch.setenv("LABEL_STUDIO_URL", f"http://127.0.0.1:{server.getsockname()[1]}")
         monkeypatch.setenv("LABEL_STUDIO_API_KEY", "made-up")
         yield server
+
+
+@pytest.fixture
+def blended(workspace):
+    """The demo's rows with lexical scores, a good `judge` and every label, so there is a blend."""
+    load_demo(workspace)

@@ -6,7 +6,7 @@ import pytest
 from support.app import LARGE, opened
 from support.rows import load, made_up
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 def matrix(records, passes):

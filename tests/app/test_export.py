@@ -10,7 +10,7 @@ from cutline import load_thresholds
 from cutline.workflow.export.exporting import FORMATS
 from support.app import opened
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 async def test_the_previewed_thresholds_are_written(workspace, labelled):

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pytest
 
-from cutline import Workspace
+from cutline.workflow.workspace import Workspace
 from support.app import opened
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 async def test_a_file_that_is_no_workspace_is_named_on_every_tab():
     Path("cutline.db").write_text("Dear diary, " * 100)
     async with opened() as user:
-        for tab in "123456":
+        for tab in "1234567":
             await user.press(tab, "n", "o", "m", "right", "w")
             await user.sees("is not a Cutline workspace")
 

@@ -4,12 +4,13 @@ import re
 
 import pytest
 
-from cutline import Workspace
 from cutline.db import labels
 from cutline.errors import InputError
+from cutline.workflow.workspace import Workspace
 from support.app import LARGE, opened
+from support.rows import load, made_up
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 def answers(workspace):
@@ -74,3 +75,39 @@ async def test_an_answer_that_cannot_be_stored_is_asked_again(workspace, truth, 
         await user.sees("Your answer was not stored", "The disk is full.")
         await user.press("escape")
         await user.sees(f"{first.response} ", "2 left")
+
+
+async def test_a_reasoning_models_working_is_not_shown(workspace):
+    (row,) = made_up(1)
+    load(workspace, [{**row, "response": "<think>Maybe Canberra? No.</think> Sydney"}])
+    workspace.sample(1)
+    async with opened() as user:
+        for tab in "54":
+            await user.press(tab)
+            await user.sees("Sydney", "reasoning left out")
+            assert "Canberra" not in user.screen
+
+
+async def test_labellers_comments_can_be_read(workspace, truth):
+    (row,) = workspace.sample(1)
+    workspace.add_labels({row.id: "unsure"}, who="ana", comment="The [b]reference[/b] is stale.")
+    async with opened() as user:
+        await user.press("2")
+        await user.sees("c 1 comment")
+        await user.press("c")
+        await user.sees(f"{row.id} · ana unsure The [b]reference[/b] is stale.")
+
+
+@pytest.mark.parametrize(("keys", "labels_left"), [(["down"], 5), (["down", "down"], 0)])
+async def test_new_guidelines_ask_whether_old_labels_hold(workspace, truth, keys, labels_left):
+    workspace.add_labels({row.id: truth[row.id] for row in workspace.sample(5)})
+    before = workspace.guidelines
+    async with opened() as user:
+        await user.press("2", "g")
+        await user.enter("Is it polite?")
+        await user.sees("Do the old labels still hold?", "5 rows")
+        await user.press("enter", "ctrl+s")
+        assert workspace.guidelines == before
+        await user.press(*keys, "enter")
+    assert workspace.guidelines.question == "Is it polite?"
+    assert workspace.status().labels == labels_left

@@ -8,13 +8,13 @@ from subprocess import PIPE, Popen
 import pytest
 
 from cutline.db import labels
-from cutline.workflow.labelling import autopilot, guidelines
+from cutline.workflow.labelling import autopilot
 from cutline.workflow.labelling.label_studio import queue
 from support.app import LARGE, opened
 from support.cli import PROGRAM, installed
 from support.studio import keys
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 @pytest.fixture(autouse=True)
@@ -117,7 +117,7 @@ async def test_edited_guidelines_reach_those_who_label(workspace, studio, truth)
         user.app.screen.query_one("TextArea").text = "Units may differ."
         await user.press("ctrl+s", "5")
         await user.sees("Stimmt die Antwort?")
-    assert guidelines.read(workspace.store) == ("Stimmt die Antwort?", "Units may differ.")
+    assert workspace.guidelines == ("Stimmt die Antwort?", "Units may differ.")
     settings = studio.call("GET", f"/api/projects/{project(workspace)}")
     assert "Stimmt die Antwort?" in settings["label_config"]
 

@@ -6,12 +6,14 @@ import threading
 
 import pytest
 
-from cutline import Workspace
 from cutline.ui.app.app import CutlineApp
+from cutline.ui.app.terms import for_app
 from cutline.ui.text import cut, interval
+from cutline.workflow.workspace import Workspace
 from support.app import LARGE, SMALL, User, opened
+from support.rows import load, made_up
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 @pytest.fixture
@@ -31,10 +33,25 @@ def gate(monkeypatch):
 
 async def test_it_shows_each_models_threshold_verdict_and_figures(workspace, labelled):
     good = workspace.calibrate().models["good"]
-    figures = (good.precision, good.recall, good.f1, good.false_pass_rate)
+    figures = (good.precision, good.false_pass_rate, good.false_fail_rate)
     async with opened(size=LARGE) as user:
-        row = " ".join(["★ good ready", cut(">=", good.threshold), *map(interval, figures)])
-        await user.sees(row, "noise no signal", "200 rows · 200 labels")
+        start = f"★ good ready {cut('>=', good.threshold)} {interval(good.macro_f1)}"
+        await user.sees(f"{start} {good.kappa.value:.2f}", " ".join(map(interval, figures)))
+        await user.sees(f"Accuracy {interval(good.accuracy)} against", "noise no signal")
+        assert "Weak" not in user.screen
+
+
+async def test_weak_leads_every_tab_with_what_to_try(workspace):
+    rows = made_up(600)
+    load(workspace, [{**r, "good": r["good"] + 2 * r["noise"]} for r in rows], label="human")
+    best = workspace.calibrate().models["good"]
+    assert best.verdict == "weak"
+    async with opened(size=LARGE) as user:
+        await user.sees(" ".join(for_app(best.advice).split()[:8]))
+        for tab in "1234567":
+            await user.press(tab)
+            banner = user.screen.splitlines()[1]
+            assert banner.startswith(" Weak:") and "Press e" in banner
 
 
 async def test_it_asks_which_mistake_costs_more_before_the_export(labelled):
@@ -71,11 +88,11 @@ async def test_an_outdated_result_is_marked_and_cannot_be_exported(workspace, la
         await user.sees("good pinned >= 0.777")
 
 
-async def test_the_mouse_reaches_tabs_and_models(labelled):
+async def test_the_mouse_reaches_tabs_and_models(workspace, labelled):
     async with opened() as user:
         await user.click("OverviewPane ModelTable", (4, 3))
         await user.click("Tab#rows")
-        await user.sees("noise passes")
+        await user.sees(f"{workspace.calibrate().ranking()[1]} passes")
 
 
 async def test_the_palette_finds_and_runs_a_command(labelled):
@@ -92,7 +109,7 @@ async def test_the_palette_finds_and_runs_a_command(labelled):
 
 async def test_every_tab_has_help_and_survives_any_size_and_theme(labelled):
     async with opened() as user:
-        for tab in "123456":
+        for tab in "1234567":
             await user.press(tab, "question_mark")
             await user.sees(" ".join(user.main.pane.ABOUT.split()), "Quit")
             await user.press("escape", "ctrl+t")

@@ -2,12 +2,11 @@
 
 import pytest
 
-from cutline.workflow.labelling import guidelines
 from support.app import LARGE, opened
 from support.data import write_jsonl
 from support.rows import load, made_up
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 HOSTILE = "[/b][red]\x1b[2J<b>"
 SHOWN = r"[/b][red]\x1b[2J<b>"
@@ -31,7 +30,7 @@ def hostile(workspace):
     workspace.add_labels({row.id: truth[row.id] for row in done}, who=HOSTILE)
     workspace.add_labels({tied.id: True}, who=HOSTILE)
     workspace.add_labels({tied.id: False}, who="ana")
-    guidelines.write(workspace.store, HOSTILE.replace("\x1b", r"\x1b"), SHOWN)
+    workspace.set_guidelines(HOSTILE.replace("\x1b", r"\x1b"), SHOWN, old_labels="keep")
 
 
 async def test_on_every_tab(hostile):
@@ -45,6 +44,7 @@ async def test_on_every_tab(hostile):
             (["4"], 40),
             (["5"], 5),
             (["6"], 1),
+            (["7"], 3),
         ]:
             await user.press(*keys)
             shows_it(user, times)

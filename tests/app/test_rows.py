@@ -4,7 +4,7 @@ import pytest
 
 from support.app import opened
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 async def test_search_narrows_the_list_and_shows_the_texts(labelled):

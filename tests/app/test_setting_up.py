@@ -10,7 +10,7 @@ from support.app import opened
 from support.data import shared, write_jsonl
 from support.rows import load, made_up
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 async def score_with(user, *models):
@@ -32,7 +32,7 @@ async def test_one_key_leads_from_an_empty_workspace_to_the_first_batch(workspac
         await user.sees("Imported 60 rows", "to pick models")
         await user.press("n")
         await user.sees("Free, and no text leaves this machine")
-        assert "lexical:token-f1" in user.app.screen.query_one(SelectionList).selected
+        await user.sees("[x] lexical:token-f1", "[ ] openai:", "[x] cross:", "[ ] judge:")
         await score_with(user, "lexical:token-f1")
         await user.sees("Say which mistake costs more")
         await user.press("n", "down", "enter")
@@ -116,7 +116,9 @@ async def test_a_model_is_forgotten_after_a_question(workspace, labelled):
     assert [model.name for model in workspace.models()] == ["good"]
 
 
-@pytest.mark.parametrize("spec", ["f1", "f:2", "recall:0.95", "cost:false-fail=40"])
+@pytest.mark.parametrize(
+    "spec", ["macro-f1", "f1", "rates", "false-pass:0.02", "recall:0.95", "cost:false-fail=40"]
+)
 async def test_the_objective_dialog_opens_on_the_objective_and_keeps_it(workspace, spec):
     load(workspace, made_up(20))
     options = {"positive": "mismatch", "confidence": 0.95, "prevalence": 0.012, "model": "noise"}
@@ -133,5 +135,5 @@ async def test_a_number_that_will_not_do_keeps_the_dialog_open(workspace):
         await user.press("o", "down", "down", "down", "enter")
         await user.enter("150")
         await user.sees("Give a percentage between 0 and 100")
-        await user.enter("95%")
-    assert workspace.objective.spec == "precision:0.95"
+        await user.enter("5%")
+    assert workspace.objective.spec == "false-pass:0.05"

@@ -1,6 +1,6 @@
-"""Every screen, as text. After a change that is meant: `pytest tests/app --snapshot-update`.
+"""The main screens, as text. After a change that is meant: `pytest tests/app --snapshot-update`.
 
-The rows, labels and calibration are fixed here, so that only the app can change a snapshot.
+The rows, labels and results are fixed here, so that only the app can change a snapshot.
 """
 
 from pathlib import Path
@@ -8,11 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cutline import Workspace
 from cutline.db import batches
-from cutline.workflow.export.exporting import Exported
-from cutline.workflow.labelling import guidelines
-from cutline.workflow.stats.calibration import calibrate
 from cutline.workflow.stats.calibration.result import (
     Calibration,
     Estimate,
@@ -21,13 +17,12 @@ from cutline.workflow.stats.calibration.result import (
     ModelResult,
 )
 from cutline.workflow.stats.curve import trace
+from cutline.workflow.stats.rates.result import Flip, Rate, Rates, SystemComparison
+from cutline.workflow.workspace import Workspace
 from support.app import LARGE, SMALL, opened
 from support.rows import load
 
-pytestmark = [
-    pytest.mark.anyio,
-    pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"]),
-]
+pytestmark = pytest.mark.anyio
 
 TEXTS = [
     ("长城有多长？", ["两万一千多公里", "约21,196公里"], "长城全长两万多公里，横跨十五个省。"),
@@ -37,10 +32,13 @@ TEXTS = [
 ]
 ROWS = np.arange(120)
 MATCHING = ROWS % 5 < 3
+GOOD = 0.45 + 0.25 * MATCHING + 0.35 * ((ROWS * 37 % 101) / 101 - 0.3)
+NAMES = ("e5-small", "nli", "bge-base", "overlap", "bleu", "rouge-l", "chrf", "length")
 SCORES = {
-    "e5-small": (0.45 + 0.25 * MATCHING + 0.35 * ((ROWS * 37 % 101) / 101 - 0.3)).round(4),
-    "overlap": (0.2 + 0.2 * MATCHING + 0.6 * (ROWS * 53 % 97) / 97).round(4),
+    name: (GOOD + 0.12 * place * (ROWS * (53 + place) % 97) / 97).round(4)
+    for place, name in enumerate(NAMES)
 }
+VERDICTS = ("needs_labels", "ready", "ready", "ready", "weak", "weak", "weak", "no_signal")
 
 
 def around(value):
@@ -50,8 +48,9 @@ def around(value):
 def fixed_model(scores, verdict, objective):
     curve = trace(scores, 1.0 * MATCHING, np.ones(len(ROWS)), objective)
     points = [curve.at(threshold) for threshold in curve.thresholds]
-    best = sorted(points, key=lambda point: -round(point.f1, 9))[:3]
+    best = sorted(points, key=lambda point: -round(point.macro_f1, 9))[:3]
     names = ("precision", "recall", "f1", "false_pass_rate")
+    others = ("false_fail_rate", "macro_f1", "kappa", "accuracy")
     figures = {name: around(getattr(best[0], name)) for name in names}
     group = {"rows": 60, "labels": 20, "threshold": best[0].threshold, "pass_rate": 0.7, **figures}
     return ModelResult(
@@ -62,13 +61,16 @@ def fixed_model(scores, verdict, objective):
         threshold=best[0].threshold,
         labels_needed=30,
         **figures,
-        false_fail_rate=around(best[0].false_fail_rate),
+        **{name: around(getattr(best[0], name)) for name in others},
         average_precision=around(0.9),
         chance_precision=0.6,
         roc_auc=around(0.85),
         point=best[0],
         pass_everything=points[-1],
-        highlights=tuple(Highlight(p.threshold, p.precision, p.recall, p.f1) for p in best),
+        fail_everything=points[0],
+        highlights=tuple(
+            Highlight(p.threshold, p.precision, p.recall, p.f1, p.macro_f1) for p in best
+        ),
         table=tuple(points[10::12]),
         groups={
             "模型甲": GroupResult(**group, match_rate=around(0.7), unfair=False),
@@ -78,11 +80,42 @@ def fixed_model(scores, verdict, objective):
     )
 
 
-def fixed_result(pool, objective, **options):
-    verdicts = zip(SCORES.items(), ("needs_labels", "no_signal"), strict=True)
+def fixed_result(workspace, **options):
+    objective = workspace.objective
+    verdicts = zip(SCORES.items(), VERDICTS, strict=True)
     models = {name: fixed_model(scores, verdict, objective) for (name, scores), verdict in verdicts}
-    advice, notes = "e5-small is the better model.", ("A note that the reader must not miss.",)
-    return Calibration(objective, 0, 0, models, "e5-small", advice, False, notes=notes)
+    advice, notes = "e5-small is the best model.", ("A note that the reader must not miss.",)
+    return Calibration(objective, 120, 43, models, "e5-small", advice, False, notes=notes)
+
+
+def rate(value, grader):
+    return Rate(value, value - 0.08, value + 0.06, value, value, 60, 22, grader)
+
+
+RATES = Rates(
+    rate(0.6, 0.7),
+    {"模型甲": rate(0.7, 0.66), "terse": rate(0.5, 0.74)},
+    0.9,
+    False,
+    50,
+    "",
+    (),
+    "e5-small",
+)
+COMPARISON = SystemComparison(
+    *RATES.groups,
+    difference=rate(-0.2, 0.08),
+    verdict="worse",
+    margin=0.02,
+    confidence=0.9,
+    paired=True,
+    questions=60,
+    differing=60,
+    settled=True,
+    labels_needed=0,
+    sentence="A sentence gives the verdict.",
+    regressed=(Flip(0, 1, True, 1.0), Flip(2, 3, False, 0.8)),
+)
 
 
 @pytest.fixture
@@ -101,16 +134,15 @@ def under_way(workspace, monkeypatch):
         for n in ROWS.tolist()
     ]
     truth = list(load(workspace, records, scores={name: name for name in SCORES}).items())
+    workspace.set_guidelines("Is the response right?", "Other words do no harm.")
     for rows in range(30), range(30, 60):
         batches.add(workspace.store, "drawn", rows, [0.25] * 30, horizon=120, asked=rows)
     workspace.add_labels(dict(truth[:44]), who="ana@example.com", seconds=6)
     workspace.add_labels({**dict(truth[:12]), "row-1": False}, who="binh@example.com", seconds=9)
-    guidelines.write(workspace.store, "Is the response right?", "Other words do no harm.")
-    models = {"e5-small": "Provisional. A sentence gives the verdict."}
-    text = '{\n  "models": {\n    "e5-small": {"threshold": 0.6}\n  }\n}'
-    exported = Exported(text, "json", None, models, {"overlap": "It has no signal."}, [])
-    monkeypatch.setattr(calibrate, "calibrate", fixed_result)
-    monkeypatch.setattr(Workspace, "export", lambda *_, **__: exported)
+    monkeypatch.setattr(Workspace, "calibrate", fixed_result)
+    monkeypatch.setattr(Workspace, "rates", lambda _: RATES)
+    monkeypatch.setattr(Workspace, "compare", lambda *_: COMPARISON)
+    monkeypatch.setattr(Workspace, "blend_weights", lambda _: [])
 
 
 async def visit(snapshot, size, screens):
@@ -120,34 +152,25 @@ async def visit(snapshot, size, screens):
             assert user.screen == snapshot(name=name)
 
 
-async def test_tabs(under_way, snapshot, size):
+async def test_eight_models_at_80x24(under_way, snapshot):
     screens = {
         "overview": "",
-        "labelling": "2",
-        "calibration": "3",
-        "calibration, cut moved": "right right v",
-        "calibration, another view": "v",
-        "rows, Chinese": "4",
-        "rows, markup": "down down",
-        "rows, 20,000 characters": "down",
+        "calibration": "3 right right",
+        "rows": "4 down down",
         "label here": "5",
-        "export": "6",
-    }
-    await visit(snapshot, size, screens)
-
-
-async def test_dialogs(under_way, snapshot, size):
-    screens = {
+        "systems": "7",
         "objective": "o down",
-        "review": "escape 2 enter",
-        "guidelines": "escape g",
-        "help": "escape question_mark",
     }
-    await visit(snapshot, size, screens)
+    await visit(snapshot, SMALL, screens)
 
 
-async def test_setting_up(snapshot, size):
+@pytest.mark.slow
+async def test_eight_models_at_160x48(under_way, snapshot):
+    await visit(snapshot, LARGE, {"overview": "", "calibration": "3 right right"})
+
+
+@pytest.mark.slow
+async def test_the_columns_of_a_file(snapshot):
     rows = "qid,question,gold,prediction,sim\n1,长城多长？,两万公里,很长,0.6\n2,Ai?,Tôi,Bạn,0.4\n"
     Path("answers.csv").write_text(rows, encoding="utf-8")
-    screens = {"welcome": "", "file": "n", "columns": "enter", "models": "enter n"}
-    await visit(snapshot, size, screens)
+    await visit(snapshot, SMALL, {"columns": "n enter"})

@@ -9,11 +9,17 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+from support.blended import load_demo
 from support.cli import cutline
 from support.rows import load, made_up, scored
 
+pytestmark = pytest.mark.slow
+
 GOOD = {"good": "good"}
-SECTIONS = "recommendation curves thresholds comparison audit examples agreement method"
+SECTIONS = "recommendation systems comparison curves thresholds audit examples agreement method"
+CUT_OFF = """[...document.querySelectorAll("html, table, td, article, figure, p, h1")]
+    .filter(e => e.getBoundingClientRect().right > innerWidth || e.scrollWidth > e.clientWidth + 1)
+    .map(e => e.outerHTML.slice(0, 80))"""
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +44,9 @@ def report(browser):
         page.goto(address)
         assert set(loaded) == {address}
         assert not re.search(r"\b(None|nan|inf)\b", page.inner_text("main"))
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        for width in 360, 1280:
+            page.set_viewport_size({"width": width, "height": 640})
+            assert page.evaluate(CUT_OFF) == []
         return page
 
     yield show
@@ -49,13 +57,14 @@ def test_the_recommendation_comes_first_and_is_what_export_writes(workspace, rep
     load(workspace, made_up(300), label="human")
     page, exported = report(), cutline("export").json["models"]["good"]
     sections = page.locator("section").evaluate_all("all => all.map(each => each.id)")
-    assert sections == SECTIONS.split()
-    assert page.inner_text("h1") == (
-        f"Pass a response when its good score is {exported['threshold']} or higher."
+    assert [name for name in sections if name != "blend"] == SECTIONS.split()
+    assert page.inner_text("h1") == "Approve."
+    assert page.inner_text("#rule") == (
+        f"The grader passes a response when its good score is {exported['threshold']} or higher."
     )
     leak = round(100 * exported["false_pass_rate"]["value"])
     assert page.locator(".card").first.inner_text().startswith(f"{leak} in 100\nwrong answers")
-    assert page.locator("#curves svg").count() == 4
+    assert page.locator("#curves svg").count() == 2 * len(workspace.calibrate().models)
     assert "No signal" in page.inner_text("#comparison")
 
 
@@ -63,7 +72,7 @@ def test_each_plot_can_be_saved_as_a_png(workspace, report):
     load(workspace, made_up(100), label="human")
     page = report("--png", "plots")
     links = page.get_by_text("Save as PNG")
-    assert links.count() == page.locator("svg").count() == len(list(Path("plots").iterdir())) == 5
+    assert links.count() == page.locator("svg").count() == len(list(Path("plots").iterdir())) >= 6
     with page.expect_download() as download:
         links.first.click()
     saved = Path("plots", download.value.suggested_filename)
@@ -79,8 +88,8 @@ def test_users_text_stays_text(workspace, report):
     rows[1] |= {"good": 0.0, "human": 1, "response": "长" * 20_000}
     load(workspace, rows, label="human", scores={name: "good"})
     page = report()
-    assert page.locator("script, img, h1 b").count() == 0
-    assert name in page.inner_text("h1")
+    assert page.locator("script, img, #rule b").count() == 0
+    assert name in page.inner_text("#rule")
     assert markup in page.inner_text("#groups")
     assert f"{markup}\\x1b[2J Hà Nội 里斯本" in page.inner_text("#examples")
     assert "and 19,500 more characters" in page.inner_text("#examples")
@@ -98,8 +107,8 @@ def test_an_unsettled_threshold_is_called_provisional(workspace, report):
     batch = sorted((row.id for row in workspace.sample(8)), key=good.get)
     workspace.add_labels(dict(zip(batch, [0, 0, 1, 0, 1, 0, 1, 1], strict=True)))
     page = report()
-    assert page.inner_text("h1").startswith("For now")
-    assert "It is not settled" in page.inner_text("#recommendation")
+    assert page.inner_text("h1").startswith("Do not approve yet")
+    assert "is not settled" in page.inner_text("#decision")
 
 
 def test_a_promise_is_made_for_a_certified_threshold_and_not_for_a_pinned_one(workspace, report):
@@ -108,8 +117,7 @@ def test_a_promise_is_made_for_a_certified_threshold_and_not_for_a_pinned_one(wo
     assert workspace.calibrate().models["good"].guarantee in report().inner_text(".promise")
     workspace.pin("good", -3)
     words = report().inner_text("#recommendation")
-    assert "no guarantee" in words
-    assert "passes every response" in words
+    assert words.startswith("Do not approve")
     assert "promised" not in words
 
 
@@ -143,14 +151,14 @@ def test_labellers_who_disagree_are_a_reason_for_caution(workspace, report):
     workspace.add_labels(other, who="bo")
     page = report()
     assert "20 of the 30" in page.inner_text("#agreement")
-    assert "20 of the 30" in page.inner_text("aside")
+    assert "10 of the 30" in page.inner_text("#decision")
 
 
 def test_a_distance_passes_when_it_is_low(workspace, report):
     rows = [{**row, "gap": 1 - row["good"]} for row in made_up(200)]
     load(workspace, rows, label="human", scores={}, distances={"gap": "gap"})
     workspace.set_objective("cost:false-pass=4", positive="mismatch", prevalence=0.1)
-    assert report().inner_text("h1").endswith("or lower.")
+    assert report().inner_text("#rule").endswith("or lower.")
 
 
 @pytest.mark.parametrize(
@@ -159,10 +167,52 @@ def test_a_distance_passes_when_it_is_low(workspace, report):
 )
 def test_degenerate_scores_still_make_a_page(workspace, report, scores, labels):
     load(workspace, scored(scores, labels), label="human", scores=GOOD)
-    assert "threshold" in report().inner_text("#recommendation")
+    assert "pprove" in report().inner_text("h1")
 
 
 def test_an_empty_workspace_gets_no_report(workspace):
     done = cutline("report")
     assert (done.status, "no rows" in done.err) == (2, True)
     assert not Path("report.html").exists()
+
+
+def test_a_phones_first_screen_says_whether_to_approve_and_its_plots_are_legible(workspace, report):
+    rows = [{**row, "good": row["good"] + 2 * row["noise"]} for row in made_up(600)]
+    load(workspace, rows, label="human")
+    page = report()
+    page.set_viewport_size({"width": 360, "height": 640})
+    assert page.inner_text("h1") == "Weak: do not approve."
+    assert "would still pass" in page.inner_text("#decision")
+    box = page.locator("#decision").bounding_box()
+    assert box["y"] + box["height"] < 640
+    sizes = page.locator("#comparison svg text").evaluate_all(
+        "all => all.map(e => parseFloat(getComputedStyle(e).fontSize) * e.getScreenCTM().a || 99)"
+    )
+    assert min(size for size in sizes if size > 1) >= 10
+
+
+def test_examples_keep_their_lines_and_can_be_left_out(workspace, report):
+    first = made_up(100)
+    first[0] |= {"good": 1.0, "human": 0, "response": "<think>Hm.</think>secret one\nsecret two"}
+    second = [row | {"response": "secret", "human": 0, "good": 0.0} for row in first[1:9]]
+    load(workspace, first, label="human", scores=GOOD, run="v1")
+    load(workspace, second + first[9:], "new.jsonl", label="human", scores=GOOD, run="v2")
+    page = report()
+    assert "RESPONSE\n\nsecret one\nsecret two" in page.inner_text("#examples")
+    assert workspace.compare("v1", "v2").sentence in page.inner_text("#systems")
+    assert "worse in B" in page.inner_text("#systems")
+    report("--no-examples")
+    html = Path("report.html").read_text(encoding="utf-8")
+    assert not re.search(r"secret (one|two)|>secret|question \d|reference \d|answer number", html)
+
+
+def test_the_blend_and_the_cascade_are_explained(workspace, report):
+    load_demo(workspace)
+    workspace.set_cascade("judge")
+    page, rates = report(), workspace.rates()
+    assert workspace.blend_weights()[0].title in page.inner_text("#blend")
+    assert workspace.cascade_tradeoff().sentence in page.inner_text("#cascade")
+    assert f"{rates.groups['hasty'].value:.1%}" in page.inner_text("#systems")
+    workspace.forget("judge")
+    assert workspace.calibrate().recommended == "blend"
+    assert "The chance of a match" in report().inner_text("#examples .why")

@@ -145,7 +145,7 @@ def label(value: int) -> Content:
 
 def bar(share: float, width: int, style: str = "$primary") -> Content:
     full = round(min(max(share, 0), 1) * width)
-    return plain("━" * full, style) + plain("━" * (width - full), "$rule")
+    return plain("━" * full, style) + plain("─" * (width - full), "$rule")
 
 
 def duration(seconds: float) -> str:

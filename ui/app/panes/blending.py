@@ -12,6 +12,8 @@ from ..wording import Words, bar, line, lines, muted, paragraphs, plain, sentenc
 
 _BAR = 8
 _MOST_REASONS = 8
+_DIALOG = 70
+"""The width of a dialog's text."""
 
 
 def weights(influences: Sequence[Influence], wide: bool) -> TableData:
@@ -54,7 +56,10 @@ def reasons(explanation: Explanation) -> Content:
         for reason in explanation.reasons[:_MOST_REASONS]
     )
     heading = muted("Change in log odds, against an average row")
-    return paragraphs(sentence(explanation.sentence), lines(heading, *listed))
+    return paragraphs(
+        sentence(explanation.sentence),
+        lines(heading, *(each.truncate(_DIALOG, ellipsis=True) for each in listed)),
+    )
 
 
 def _towards(weight: float) -> Content:
