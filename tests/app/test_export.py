@@ -38,16 +38,21 @@ async def test_cuts_by_group_are_copied(labelled):
         assert set(json.loads(user.app.clipboard)["models"]["good"]["groups"]) == {"A", "B"}
 
 
-async def test_a_file_is_replaced_only_after_a_question(labelled):
+async def test_only_an_earlier_export_is_replaced_and_after_a_question(workspace, labelled):
     path = Path("thresholds.json")
     path.write_text("mine")
     async with opened() as user:
-        await user.press("6", "w", "enter")
-        await user.sees("Replace the file?")
-        await user.press("escape")
+        await user.press("6", "w", "enter", "enter")
+        await user.sees("would destroy it")
         assert path.read_text() == "mine"
+        path.unlink()
+        earlier = workspace.export(path, by_group=True).text
+        await user.press("escape", "w", "enter")
+        await user.sees("The file exists")
+        await user.press("escape")
+        assert path.read_text(encoding="utf-8") == earlier
         await user.press("w", "enter", "enter")
-    assert "good" in load_thresholds(path)
+    assert path.read_text(encoding="utf-8") != earlier
 
 
 async def test_the_report_and_the_labels_are_written(labelled):

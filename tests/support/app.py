@@ -1,5 +1,6 @@
 """Driving the app as a user would, and reading what is on its screen."""
 
+import os
 import time
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -9,7 +10,8 @@ from cutline.ui.app.palette import offers
 
 SMALL, LARGE = (80, 24), (160, 48)
 
-_PATIENCE = 120
+_PATIENCE = float(os.environ.get("APP_TEST_PATIENCE", 120))
+"""Seconds to wait for a screen, which a loaded machine can need."""
 
 
 class User:

@@ -11,7 +11,7 @@ from textual.widgets import Input, SelectionList, Static
 
 from ....errors import InputError
 from ....workflow.scorers.catalogue import CATALOGUE, Known
-from ....workflow.scoring.planning import ScoringPlan
+from ....workflow.scoring.plan import ScoringPlan
 from ....workflow.workspace import Workspace
 from ..background import WorkQueue
 from ..widgets.ticks import TickList
@@ -33,12 +33,15 @@ class ModelsDialog(Dialog[list[str]]):
     def fields(self) -> ComposeResult:
         yield Static(
             "Space ticks a model, and Enter goes on. One set of labels serves all.",
-            classes="explanation",
         )
         yield TickList(*((self._title(k), k.spec) for k in CATALOGUE), compact=True)
-        yield Static(id="about", classes="explanation")
+        yield Static(id="about")
         yield field(
-            "Others", Input(placeholder="st:ORG/NAME  openai:NAME  azure:NAME", compact=True)
+            "Others",
+            Input(
+                placeholder="judge:NAME  cross:ORG/NAME  openai:NAME  python:MODULE:FUNCTION",
+                compact=True,
+            ),
         )
         yield Static(muted("Reading the texts…"), id="cost")
 

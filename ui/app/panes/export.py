@@ -124,6 +124,7 @@ class ExportPane(Pane):
 
 def _summary(exported: Exported) -> Content:
     return paragraphs(
+        *(sentence(warning, "$error") for warning in exported.warnings),
         *(lines(line(name, "bold"), sentence(text)) for name, text in exported.models.items()),
         *(
             lines(words(line(name, "bold"), plain("is left out", "$warning")), sentence(why))

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from ....workflow.scoring.planning import ScoringPlan
-from ....workflow.scoring.run import run
+from ....workflow.scoring.plan import ScoringPlan
 from ....workflow.stats.blend import CASCADE
 from ....workflow.stats.calibration.result import Calibration
 from ....workflow.stats.objective import Objective
@@ -63,7 +62,7 @@ class DataSteps(StepGroup):
         def start(accepted: bool) -> None:
             self.jobs.start(
                 "Scoring",
-                lambda progress: run(self.workspace.store, plan, accepted, progress),
+                lambda progress: self.workspace.run_scoring(plan, yes=accepted, progress=progress),
                 lambda scored: self.say(*scored.sentences),
                 rewrites=True,
             )

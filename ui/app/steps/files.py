@@ -11,6 +11,11 @@ from ..dialogs.base import Notice, Prompt
 from ..dialogs.file import typed_path
 from .base import StepGroup
 
+_REPLACING = (
+    "An earlier output of this kind is replaced. An env file keeps its other settings, and any "
+    "other file is left alone."
+)
+
 
 class FileSteps(StepGroup):
     def thresholds(self, format: str, by_group: bool, model: str | None) -> None:
@@ -48,7 +53,7 @@ class FileSteps(StepGroup):
         def chosen(path: Path) -> None:
             if os.path.lexists(path):
                 self.ask(
-                    Notice("Replace the file?", f"{path} exists.", "Replace", "Keep it"),
+                    Notice("The file exists", f"{path}\n\n{_REPLACING}", "Write", "Cancel"),
                     lambda _: start(path),
                 )
             else:
