@@ -11,6 +11,7 @@ from .errors import CutlineError, InputError, NoThresholdError, ServiceError
 
 if TYPE_CHECKING:
     from .ui.notebook.workspace import Workspace
+    from .workflow.runtime.testing import assert_passes
     from .workflow.runtime.thresholds import load_thresholds
     from .workflow.scorers.protocol import Context, Item, Scorer, Scores, Spec, Traits
     from .workflow.scorers.registry import scorer_for
@@ -28,6 +29,7 @@ __all__ = [
     "Spec",
     "Traits",
     "Workspace",
+    "assert_passes",
     "load_thresholds",
     "scorer_for",
 ]
@@ -37,6 +39,7 @@ _HOMES = {
         ("Context", "Item", "Scorer", "Scores", "Spec", "Traits"), ".workflow.scorers.protocol"
     ),
     "Workspace": ".ui.notebook.workspace",
+    "assert_passes": ".workflow.runtime.testing",
     "load_thresholds": ".workflow.runtime.thresholds",
     "scorer_for": ".workflow.scorers.registry",
 }

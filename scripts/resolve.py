@@ -21,13 +21,16 @@ COMPILED = ("numpy", "onnx", "onnxruntime", "pyarrow", "scikit-learn", "scipy", 
 """Nobody should have to build these."""
 
 
-def version(tool: str, platform: str, *beside: Path) -> str | None:
-    """The release of `tool` that the resolver picks, or None if it finds no solution."""
+def version(requirement: str, platform: str, *beside: Path) -> str | None:
+    """The release of a tool that the resolver picks, or None if it finds no solution."""
     command = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "-", *beside]
     command += ["--python-version", "3.11", "--python-platform", platform]
     command += [f"--only-binary={name}" for name in COMPILED]
     environment = {**os.environ, "MACOSX_DEPLOYMENT_TARGET": "14.0"}
-    done = subprocess.run(command, input=tool, capture_output=True, text=True, env=environment)
+    done = subprocess.run(
+        command, input=requirement, capture_output=True, text=True, env=environment
+    )
+    tool = requirement.partition("==")[0]
     found = re.search(rf"^{tool}==(\S+)", done.stdout, re.MULTILINE)
     if not found:
         print(done.stderr, file=sys.stderr)
@@ -38,13 +41,10 @@ def main() -> int:
     print(f"| beside | {' | '.join(PLATFORMS)} |\n|{'---|' * (len(PLATFORMS) + 1)}")
     failures = 0
     for tool in TOOLS:
-        cells = []
-        for platform in PLATFORMS.values():
-            alone, beside = version(tool, platform), version(tool, platform, PROJECT)
-            fits = beside is not None and beside == alone
-            cells.append(beside if fits else f"{beside}, not {alone}")
-            failures += not fits
-        print(f"| {tool} | {' | '.join(map(str, cells))} |", flush=True)
+        current = f"{tool}=={version(tool, PLATFORMS['Linux'])}"
+        found = [version(current, platform, PROJECT) for platform in PLATFORMS.values()]
+        failures += found.count(None)
+        print(f"| {tool} | {' | '.join(each or 'conflict' for each in found)} |", flush=True)
     return 1 if failures else 0
 
 

@@ -11,7 +11,6 @@ from ..scorers.tokenizer import tokens
 from ..stats.pool import Floats
 
 TOPICS = 24
-HINTS = range(10)
 
 _SUBJECT_CHARACTERS = 400
 _BUCKETS = 1024

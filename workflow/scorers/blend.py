@@ -1,10 +1,12 @@
 """The blend in production: text features and its parts' scores, under fitted weights."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ..stats.blend.model import Blend
+from ..stats.blend.explanation import explain
+from ..stats.blend.model import LENGTH, Blend
 from ..stats.pool import Floats
 from . import text_features
 from .composite import CompositeScorer, CompositeSpec
@@ -35,9 +37,15 @@ class BlendScorer(CompositeScorer):
     spec: BlendSpec
 
     def score_batch(self, items: Sequence[Item], tick: Tick) -> Scores:
-        return Scores(self.spec.weights.scores(self.inputs(items, tick)))
+        return Scores(self.spec.weights.scores(self._inputs(items, tick)))
 
-    def inputs(self, items: Sequence[Item], tick: Tick) -> dict[str, Floats]:
+    def reason(self, item: Item) -> str | None:
+        inputs = self._inputs([item.cleaned()], lambda: None)
+        if not all(math.isfinite(values[0]) for values in inputs.values()) and inputs[LENGTH][0]:
+            return None
+        return explain(self.spec.weights, inputs, input_titles(self.spec.inputs)).sentence
+
+    def _inputs(self, items: Sequence[Item], tick: Tick) -> dict[str, Floats]:
         """What the weights apply to, by name, for cleaned items."""
         features = text_features.text_features(item[:3] for item in items)
         found = dict(zip(text_features.FEATURES, features.T, strict=True))

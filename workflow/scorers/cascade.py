@@ -43,3 +43,9 @@ class CascadeScorer(CompositeScorer):
         asked = [items[place] for place in np.flatnonzero(escalated)]
         costly[escalated] = self.part_scores(self.spec.costly, asked, tick).values
         return Scores(band.scores(blend, costly), {"escalated": escalated.astype(float)})
+
+    def reason(self, item: Item) -> str | None:
+        chance = self.part_scores(BLEND, [item], lambda: None).values
+        if self.spec.band.escalates(chance)[0]:
+            return f"The blend was unsure ({chance[0]:.0%}), so {self.spec.costly} decided."
+        return self._parts[BLEND].reason(item)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...db import rows, settings
+from ...db import batches, rows, settings
 from ...errors import InputError
 from ..common.arguments import text
 from ..stats.blend import BLEND, CASCADE
@@ -24,6 +24,11 @@ class Blending(WorkspaceBase):
         that are named join them, and naming free ones leaves the other free ones out. With no
         name, the default returns.
         """
+        if self.objective.guaranteed and any(BLEND in b.plan for b in batches.read(self.store)):
+            raise InputError(
+                f"The blend is frozen while labels test it for {self.objective.spec}. "
+                "It can be changed under an objective that carries no guarantee."
+            )
         self._choose(BLEND, list(dict.fromkeys(models)), models)
 
     def set_cascade(self, model: str | None) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..curve import place_cuts
 from ..label_model.model import evidence
 from ..objective import Objective
 from ..pool import Bools, Floats, Pool
@@ -128,4 +129,4 @@ def _best_cut(scores: Floats, losses: Floats) -> float:
     """The cut between two scores that loses least."""
     distinct, places = np.unique(scores, return_inverse=True)
     gap = int(np.bincount(places, losses[0] - losses[1]).cumsum()[:-1].argmin())
-    return float(distinct[gap : gap + 2].mean())
+    return float(place_cuts(distinct[gap : gap + 2][::-1])[1])

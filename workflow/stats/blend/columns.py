@@ -66,7 +66,10 @@ def _blend(pool: Pool, objective: Objective) -> FittedBlend | None:
         if BLEND in batch.plan:
             frozen = Blend.from_dict(batch.plan[BLEND])
             if frozen.terms.keys() <= pool.blend_inputs.keys():
-                return FittedBlend(frozen, frozen.scores(pool.blend_inputs))
+                scores = frozen.scores(pool.blend_inputs)
+                left_out = batch.plan["left_out_scores"]  # The rows that it was fitted on.
+                scores[np.searchsorted(pool.numbers, left_out["rows"])] = left_out["scores"]
+                return FittedBlend(frozen, scores)
             break
     return fit_blend(replace(pool, labels=np.where(fitting_rows(pool), pool.labels, UNLABELLED)))
 

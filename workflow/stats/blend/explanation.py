@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...common.wording import digits
 from ..pool import Floats
 from .cascade import Band, FittedCascade
 from .model import LENGTH, Blend
@@ -104,7 +105,7 @@ def tradeoff(fitted: FittedCascade, price: float | None) -> Tradeoff:
     options, chosen = list(map(option, fitted.bands)), option(fitted.chosen)
     model, blend, alone = fitted.model, options[0], options[-1]
     operator, cut = ">=" if fitted.cascade.scale > 0 else "<=", fitted.cascade.cut
-    sentence = f"Alone, {model} errs on about {alone.error:.0%} of rows at {operator} {cut:.4g}"
+    sentence = f"Alone, {model} errs on about {alone.error:.0%} of rows at {operator} {digits(cut)}"
     if alone.error < _TRUSTED_ERROR_RATIO * blend.error:
         sentence += f", fewer than the blend's {blend.error:.0%}. "
     else:
