@@ -7,8 +7,7 @@ from statistics import median
 
 from label_studio_sdk import LabelStudio
 
-from cutline.workflow.labelling import guidelines
-from cutline.workflow.labelling.label_studio.project import stream_link
+from cutline.workflow.labelling.label_studio.page import task_data
 from cutline.workflow.labelling.label_studio.queue import load
 from cutline.workflow.workspace import Workspace
 from tests.support.studio import result, running
@@ -22,11 +21,11 @@ def measure(scratch: Path) -> Iterator[Figure]:
     with running(scratch / "home") as studio, Workspace(scratch / "pushed.db") as pushed:
         pushed.import_file(POOLS / "evouna_nq.jsonl", scores={"e5": "e5"})
         drawn = pushed.sample(TASKS)
-        stream_link(pushed.store)
+        pushed.labelling_link()
         project = load(pushed.store).project
         # One import stands in for a thousand submissions, which would take minutes.
         labelled = [
-            {"data": guidelines.task_data(row), "annotations": [{"result": result("match")}]}
+            {"data": task_data(row), "annotations": [{"result": result("match")}]}
             for row in drawn[:: TASKS // LABELS]
         ]
         studio.call("POST", f"/api/projects/{project}/import", json=labelled)

@@ -2,9 +2,10 @@ import pytest
 
 from cutline import Workspace
 from cutline.workflow.labelling.label_studio import pushing
+from support.browser import chromium, labellers  # noqa: F401
 from support.relay import Relay
 from support.rows import load, made_up
-from support.studio import studio  # noqa: F401
+from support.studio import stock, studio  # noqa: F401
 
 
 @pytest.fixture
@@ -25,3 +26,9 @@ def relay(studio, monkeypatch):  # noqa: F811
         monkeypatch.setenv("LABEL_STUDIO_URL", relay.url)
         monkeypatch.setenv("LABEL_STUDIO_API_KEY", studio.token)
         yield relay
+
+
+@pytest.fixture(params=["studio", "stock"])
+def either(request):
+    """Cutline's server, and then the user's own."""
+    return request.getfixturevalue(request.param)

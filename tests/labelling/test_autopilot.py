@@ -1,13 +1,23 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from cutline import Workspace
 from cutline.db import batches
-from cutline.workflow.labelling.label_studio import queue, server
+from cutline.workflow.labelling.label_studio import queue
+from cutline.workflow.workspace import autopilot
 from support.cli import cutline
 from support.rows import load, made_up, scored
 from support.studio import running
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(autopilot, "_PACES", 0)
+    monkeypatch.setattr(autopilot, "_LEAST_SECONDS", 0)
 
 
 def fly(workspace, person, verdict, budget, size=10):
@@ -31,6 +41,7 @@ def test_it_refills_the_queue_in_time_and_stops_when_settled(studio):
         assert steps[-1].outcome == "settled"
         assert workspace.calibrate().settled
         assert all(step.pulled.waiting for step in steps[1:])
+        assert studio.next_task(queue.load(workspace.store).project) is None
         assert len(batches.asked(workspace.store)) < 150
 
 
@@ -62,10 +73,38 @@ def test_it_keeps_the_overlap_and_replaces_a_deleted_project(studio, workspace):
     assert (pushed.created, pushed.sent, pushed.doubled) == (True, 10, 5)
 
 
-def test_watching_a_server_that_was_never_up_fails_at_once(workspace):
-    outcome = cutline("pull", "--watch", "--auto", "--budget", 50)
-    assert outcome.status == 3
-    assert len(batches.asked(workspace.store)) == 6
+def test_an_ending_closes_the_queue_and_takes_the_row_left_open(studio, workspace, monkeypatch):
+    def settle(**options):
+        return replace(calibrate(**options), settled=True)
+
+    project, calibrate = workspace.push().project, workspace.calibrate
+    open_in_a_tab = studio.next_task(project)
+    monkeypatch.setattr(workspace, "calibrate", settle)
+    monkeypatch.setattr(autopilot, "_LEAST_SECONDS", 600)
+    assert [workspace.autopilot_step(50).outcome for _ in range(2)] == ["closing"] * 2
+    assert studio.colleague().next_task(project) is None
+
+    studio.annotate(open_in_a_tab, "match")
+    monkeypatch.setattr(autopilot, "_MOST_SECONDS", 0)
+    assert (workspace.autopilot_step(50).outcome, workspace.status().labels) == ("settled", 1)
+    assert workspace.pull().news == 0
+    workspace.push()
+    assert len(studio.work(project, lambda task: "match")) == 5
+
+
+def test_it_waits_for_a_colleagues_second_opinions(studio, workspace):
+    project, colleague = workspace.push(overlap=0.5).project, studio.colleague()
+    colleague.annotate(colleague.next_task(project), "match")
+    studio.work(project, lambda task: "match")
+    assert workspace.autopilot_step(6).outcome == "labelling"
+    assert len(colleague.work(project, lambda task: "match")) == 2
+    assert workspace.autopilot_step(6).outcome == "spent"
+
+
+def test_one_person_alone_is_not_kept_waiting_for_second_opinions(studio, workspace):
+    workspace.push(overlap=0.5)
+    last = fly(workspace, studio, lambda task: "match", budget=6)[-1]
+    assert (last.outcome, last.pulled.second_opinions) == ("spent", 3)
 
 
 def test_a_plain_watcher_takes_labels_until_ctrl_c(studio, workspace, monkeypatch):
@@ -84,12 +123,12 @@ def test_a_plain_watcher_takes_labels_until_ctrl_c(studio, workspace, monkeypatc
 def test_the_command_survives_a_restart(workspace, tmp_path, monkeypatch):
     def label_and_stop():
         studio.annotate(studio.next_task(project), "match")
-        server.stop()
+        workspace.stop_studio()
 
     def finish():
         studio.work(project, lambda task: "match")
 
-    between_steps = [label_and_stop, server.start, finish]
+    between_steps = [label_and_stop, workspace.start_studio, finish]
     monkeypatch.setattr("cutline.ui.cli.studio.sleep", lambda seconds: between_steps.pop(0)())
     with running(tmp_path / "home") as studio:
         project = workspace.push().project

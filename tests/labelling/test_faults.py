@@ -1,17 +1,19 @@
 """Label Studio failing: each fault ends in one sentence, loses no label and doubles no task."""
 
 import time
-from pathlib import Path
 
 import httpx
 import jwt
 import pytest
 
 from cutline.db import settings
+from cutline.errors import ServiceError
 from cutline.workflow.labelling.label_studio import connection
 from support.cli import cutline
 from support.relay import Relay, afterwards, hang_up, reply
 from support.studio import keys
+
+pytestmark = pytest.mark.slow
 
 HTML = {"html": "<html><body>Welcome to our intranet</body></html>"}
 
@@ -89,6 +91,8 @@ def test_a_server_that_fails_every_request_changes_nothing(studio, relay, worksp
         (reply(200, json=[]), "does not answer as Label Studio"),
         (reply(200, json={}), "does not answer as Label Studio"),
         (reply(403, json={"detail": f"Not for {studio.token}"}), "403: Not for …"),
+        (reply(403, html="<title>x</title><h1>Use the&nbsp;VPN</h1>"), "403: Use the VPN"),
+        (reply(403), "403: Forbidden"),
     ]:
         relay.intercept("*", "/", fault)
         for command in ("push", "pull"):
@@ -96,6 +100,14 @@ def test_a_server_that_fails_every_request_changes_nothing(studio, relay, worksp
         relay.heal()
     assert workspace.path.read_bytes() == before
     assert workspace.push().sent == 2
+
+
+def test_an_untrusted_certificate_is_named_and_not_waited_for(stock, workspace, monkeypatch):
+    monkeypatch.delenv("SSL_CERT_FILE")
+    monkeypatch.setattr("label_studio_sdk.core.http_client.INITIAL_RETRY_DELAY_SECONDS", 0)
+    assert "try again" not in fails("push", 3, "certificate that is not trusted")
+    with pytest.raises(ServiceError, match="SSL_CERT_FILE"):
+        workspace.autopilot_step(50)
 
 
 def test_a_stalled_server_is_given_up_on(relay, project, monkeypatch):
@@ -234,6 +246,7 @@ def test_a_token_goes_only_to_its_own_address(studio, relay, workspace, project,
         link = settings.get(workspace.store, "studio")
         settings.put(workspace.store, "studio", {**link, "stream": elsewhere.url})
         monkeypatch.setenv("HTTP_PROXY", elsewhere.url)
+        monkeypatch.setenv("ALL_PROXY", elsewhere.url.replace("http", "socks5"))
         for name in ("NO_PROXY", "no_proxy"):
             monkeypatch.delenv(name, raising=False)
         assert workspace.pull().labels == 2
@@ -244,4 +257,4 @@ def test_a_token_goes_only_to_its_own_address(studio, relay, workspace, project,
         assert not elsewhere.requests
     for secret in (studio.token, studio.password):
         assert secret.encode() not in workspace.path.read_bytes()
-        assert secret not in (Path(studio.home) / "studio" / "server.log").read_text()
+        assert secret not in (studio.server.folder / "server.log").read_text()

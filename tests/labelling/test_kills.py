@@ -2,17 +2,23 @@
 
 import itertools
 
+import pytest
+
 from cutline import Workspace
 from cutline.db import labels
 from support.kills import Killer
 from support.rows import load, made_up
 from support.studio import keys, result
 
+pytestmark = pytest.mark.slow
 
-def test_a_killed_push_is_finished_by_the_next(studio, workspace):
+
+def test_a_killed_push_is_finished_by_the_next(studio, workspace, monkeypatch):
     def count_projects():
         return studio.call("GET", "/api/projects/", params={"include": "id"})["count"]
 
+    monkeypatch.setenv("LABEL_STUDIO_URL", studio.url)  # One server for the many workspaces.
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", studio.token)
     workspace.push(overlap=0.25)  # Loads the code that the children will run.
     killer, projects = Killer(40), count_projects()
     for run in itertools.count(1):

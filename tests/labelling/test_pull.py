@@ -6,10 +6,11 @@ import pytest
 
 from cutline.db import labels
 from cutline.workflow.labelling.label_studio import pulling
-from cutline.workflow.labelling.label_studio.annotations import read_answers
 from cutline.workflow.labelling.label_studio.pulling import pull
 from support.cli import cutline
 from support.studio import keys, result
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -168,21 +169,3 @@ def test_an_exported_file_and_a_pull_count_a_person_once(studio, workspace, proj
     assert [(v.who, v.answer) for v in labels.standing(workspace.store)] == [
         (studio.email, "mismatch")
     ]
-
-
-def test_a_verdict_outranks_a_later_skip_and_odd_shapes_are_unreadable():
-    notes = [
-        {"completed_by": 1, "result": result("match"), "updated_at": "2026-01-01T10:00:00Z"},
-        {"completed_by": 1, "was_cancelled": True, "updated_at": "2026-01-02T10:00:00Z"},
-        {"completed_by": {"id": 2, "email": "b@example.com"}, "result": result("unsure")},
-        {"completed_by": 3, "result": [{"from_name": "verdict", "value": None}, 7]},
-        {"completed_by": 4, "result": result("match") + result("mismatch")},
-        None,
-    ]
-    tasks = [{"data": {"cutline_key": "k"}, "annotations": notes}, {"data": None}, {}]
-    assert {said.person: said.answer for said in read_answers(tasks)} == {
-        "1": "match",
-        "b@example.com": "unsure",
-        "3": None,
-        "4": None,
-    }

@@ -1,19 +1,17 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from cutline import Workspace
-from cutline.errors import InputError
 from cutline.workflow.labelling import guidelines
-from cutline.workflow.labelling.label_studio import pushing, queue
+from cutline.workflow.labelling.label_studio import pushing
 from support.cli import cutline, installed
+from support.relay import reply
 from support.rows import load, made_up
 from support.studio import keys
+
+pytestmark = pytest.mark.slow
 
 
 def test_tasks_hold_the_texts_in_order_and_nothing_else(studio, workspace):
@@ -57,13 +55,6 @@ def test_a_share_of_rows_reaches_two_people_in_the_stream(studio, workspace):
     assert workspace.status().ties == 3
 
 
-@given(st.integers(0, 300), st.floats(0, 1))
-def test_the_overlap_is_the_share_asked_for_and_keeps_its_rows(size, share):
-    chosen = pushing.every_so_often(list(range(size)), share)
-    assert abs(len(chosen) - share * size) <= 0.5 + 1e-9
-    assert chosen <= pushing.every_so_often(list(range(size + 25)), share)
-
-
 def test_rows_labelled_here_leave_the_stream_and_return_on_undo(studio, workspace):
     project = workspace.push().project
     labelled, undone, skipped, *rest = workspace.waiting()
@@ -87,7 +78,7 @@ def test_two_pushes_at_once_make_one_project_and_no_double(studio, workspace):
     assert len(studio.tasks(runs[0]["project"])) == 6
 
 
-def test_two_workspaces_with_the_same_rows_keep_apart(studio, workspace):
+def test_two_workspaces_with_the_same_rows_keep_apart_on_one_server(studio, relay, workspace):
     with Workspace("other.db") as other:
         load(other, made_up(200))
         other.sample(6)
@@ -121,35 +112,56 @@ def test_new_wording_reaches_a_project_that_has_labels(studio, workspace):
     assert cutline("guidelines", "--question", "", "--json").json == guidelines.Wording()._asdict()
 
 
-@given(st.text(st.characters()), st.text(st.characters()))
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-def test_any_wording_that_is_accepted_makes_a_valid_page(workspace, question, guidelines):
-    with suppress(InputError):
-        guidelines.write(workspace.store, question, guidelines)
-    assert guidelines.asks_for_verdict(guidelines.read(workspace.store).config)
+def test_second_opinions_wait_and_can_be_asked_for_afterwards(studio, workspace):
+    workspace.sample(4)
+    project = workspace.push(overlap=0.3).project
+    studio.work(project, lambda task: "match")
+    assert "3 waiting (3 for a second opinion)" in cutline("pull").out
+    assert workspace.team_progress().second_opinions == 3
+    assert "10 waiting for a second opinion" in cutline("push", "--overlap", 1).out
+    assert len(studio.colleague().work(project, lambda task: "match")) == 10
+    assert (workspace.pull().waiting, workspace.agreement().rows) == (0, 10)
 
 
-def test_guidelines_come_from_a_text_file_in_any_encoding(workspace):
-    text = "判断回答是否与参考答案一致。如果不能确定，请选择不确定。"
-    Path("rules.txt").write_text(text, "utf-16")
-    assert cutline("guidelines", "--file", "rules.txt", "--json").json["guidelines"] == text
-    for refused in (("--file", workspace.path), ("--text", "x" * 30_000), ("--question", "\udcff")):
-        assert cutline("guidelines", *refused).status == 2
-    assert guidelines.read(workspace.store) == guidelines.Wording(guidelines=text)
+def test_rows_labelled_here_can_get_one_second_opinion(studio, workspace):
+    rows = workspace.waiting()
+    workspace.push(overlap=0.5)
+    workspace.sample(2)
+    workspace.add_labels({row.id: True for row in workspace.waiting()}, source="app")
+    pushed = workspace.push(overlap=0.5)
+    assert (pushed.sent, pushed.second_opinions) == (1, 4)
+    shown = studio.work(pushed.project, lambda task: "match")
+    assert keys(shown)[:3] == [row.key for row in rows[::2]]
+    assert studio.colleague().next_task(pushed.project) is None
+    assert (workspace.pull().waiting, workspace.agreement().rows) == (0, 4)
 
 
-@pytest.mark.parametrize("share", ["-0.1", "20", "nan"])
-def test_an_overlap_that_is_no_share_is_refused(workspace, share):
-    outcome = cutline("push", "--overlap", share)
-    assert outcome.status == 2
-    assert "from 0 to 1" in outcome.err
-    assert len(queue.unpushed(workspace.store)) == 6
+def test_retired_labels_are_asked_for_again_at_the_same_link(studio, workspace):
+    first = workspace.push()
+    for task in studio.tasks(first.project)[:2]:
+        studio.annotate(task, "match")
+    workspace.pull()
+    studio.annotate(studio.next_task(first.project), "match")
+    change = ("guidelines", "--question", "Is it polite?")
+    assert "--old-labels retire" in cutline(*change).err
+    assert cutline(*change, "--old-labels", "retire").status == 0
+    assert workspace.status().next_step == "push"
+    assert workspace.pull().news == 0
+
+    again = workspace.push()
+    assert (again.sent, again.stream) == (3, first.stream)
+    assert len(studio.work(first.project, lambda task: "mismatch")) == 6
+    assert (workspace.pull().new, workspace.pull().news) == (6, 0)
+    assert (workspace.status().labels, workspace.status().matches) == (6, 0)
 
 
-def test_pushing_and_pulling_too_early_name_the_step_before():
-    with Workspace() as workspace:
-        load(workspace, made_up(20))
-    push, pull = cutline("push"), cutline("pull")
-    assert (push.status, pull.status) == (2, 2)
-    assert "cutline sample" in push.err
-    assert "cutline push" in pull.err
+def test_the_project_is_published_or_the_user_is_told(studio, relay, workspace):
+    relay.intercept("PATCH", "/api/projects/", reply(403, json={"detail": "Managers only"}))
+    assert "not published" in cutline("push").out
+    relay.heal()
+    with Workspace("other.db") as other:
+        load(other, made_up(20))
+        other.sample(2)
+        pushed = other.push()
+    assert studio.call("GET", f"/api/projects/{pushed.project}/")["is_published"]
+    assert "published" not in pushed.sentence

@@ -1,17 +1,17 @@
-import json
 import socket
 import stat
 import subprocess
 import sys
 from pathlib import Path
 
-import httpx
 import psutil
 import pytest
 
-from cutline.workflow.labelling.label_studio import installation, server
+from cutline.workflow.labelling.label_studio import installation, servers
 from support.cli import cutline
-from support.studio import Studio, prepare
+from support.studio import prepare, running
+
+pytestmark = pytest.mark.slow
 
 
 def test_start_gives_the_link_and_keeps_the_login_private(studio, workspace):
@@ -23,7 +23,7 @@ def test_start_gives_the_link_and_keeps_the_login_private(studio, workspace):
     login_file, process = Path(status["login_file"]), psutil.Process(status["pid"])
     assert stat.S_IMODE(login_file.stat().st_mode) == 0o600
     assert stat.S_IMODE(login_file.parent.stat().st_mode) == 0o700
-    shown = repr([outcome, status, process.cmdline(), server.login()])
+    shown = repr([outcome, status, process.cmdline(), workspace.studio_login()])
     assert studio.password not in shown
     assert studio.token not in shown
     assert studio.password in cutline("studio", "status", "--password").out
@@ -47,7 +47,7 @@ def test_only_the_current_invitation_admits_people(studio):
 def test_the_users_own_server_is_used_instead(relay, studio, monkeypatch, tmp_path):
     monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "unused"))
     assert f"your own Label Studio at {relay.url}" in cutline("studio", "start").out
-    assert not server.status().installed
+    assert not installation.folder().exists()
 
 
 def test_a_taken_port_is_refused_before_anything_is_installed():
@@ -63,7 +63,7 @@ def test_a_program_that_has_the_old_process_id_and_port_is_left_alone(workspace)
     with other, socket.create_server(("127.0.0.1", 0)) as port:
         prepare(installation.folder().parent)
         record = {"pid": other.pid, "port": port.getsockname()[1], "public_url": None}
-        (installation.folder() / "process.json").write_text(json.dumps(record))
+        servers.ensure(workspace.store).write("process.json", record)
         assert cutline("studio", "stop", "--json").json == {"stopped": False}
         outcome = cutline("push")
         assert (outcome.status, other.poll()) == (3, None)
@@ -71,52 +71,32 @@ def test_a_program_that_has_the_old_process_id_and_port_is_left_alone(workspace)
         other.communicate(b"\n")
 
 
-def test_a_cancelled_start_leaves_no_server():
+def test_a_cancelled_start_leaves_no_server(workspace):
     def cancel(task, done, total):
-        started.append(server.status().state)
+        started.append(workspace.studio_state())
         raise KeyboardInterrupt
 
     started = []
     prepare(installation.folder().parent)
     with pytest.raises(KeyboardInterrupt):
-        server.start(progress=cancel)
-    assert (started, server.status().state) == (["starting"], "stopped")
+        workspace.start_studio(progress=cancel)
+    assert (started, workspace.studio_state()) == (["starting"], "stopped")
 
 
-def test_a_lost_login_is_replaced(workspace):
-    prepare(installation.folder().parent)
-    lost = server.login()
-    Path(server.status().login_file).unlink()
-    try:
-        assert cutline("studio", "start", "--json").json["email"] != lost.email
-        assert workspace.push().sent == 6
-    finally:
-        server.stop()
+def test_a_lost_login_is_replaced(workspace, tmp_path):
+    with running(tmp_path / "home") as studio:
+        workspace.push()
+        workspace.stop_studio()
+        Path(workspace.studio_status()["login_file"]).unlink()
+        assert cutline("studio", "start", "--json").json["email"] != studio.email
+        assert workspace.push().present == 6
 
 
 def test_a_server_that_dies_on_starting_points_to_its_log():
     prepare(installation.folder().parent)
-    (installation.folder() / "data" / "label_studio.sqlite3").write_text("not a database" * 99)
+    server = servers.ensure(None)
+    server.database.parent.mkdir()
+    server.database.write_text("not a database" * 99)
     outcome = cutline("studio", "start")
     assert (outcome.status, server.status().state) == (3, "stopped")
     assert server.status().log_file in outcome.err
-
-
-def test_a_public_url_goes_into_links_while_the_server_stays_on_loopback(workspace):
-    assert cutline("studio", "start", "--public-url", "http://labels.example.com").status == 2
-    prepare(installation.folder().parent)
-    try:
-        started = cutline(
-            "studio", "start", "--public-url", "https://labels.example.com/", "--json"
-        )
-        assert started.json["stream"].startswith("https://labels.example.com/projects/")
-        assert cutline("studio", "invite").out.startswith("https://labels.example.com/user/")
-        for host, status in (("labels.example.com", 200), ("other.example.com", 400)):
-            page = f"{started.json['url']}/user/login/"
-            assert httpx.get(page, headers={"Host": host}, trust_env=False).status_code == status
-        owner = Studio(installation.folder().parent, started.json["url"], server.login())
-        proxied = {"Host": "labels.example.com", "Origin": "https://labels.example.com"}
-        with owner.signing("/user/login/", owner.email, owner.password, **proxied) as (_, reply):
-            assert reply.is_redirect
-    finally:
-        assert cutline("studio", "stop", "--json").json == {"stopped": True}

@@ -1,11 +1,13 @@
 """A loopback relay in front of a real server, which fails in the ways that a test asks for."""
 
+import ssl
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 import httpx
+import trustme
 
 
 class Request(NamedTuple):
@@ -45,17 +47,41 @@ class Relay:
     def count(self, method, part):
         return sum(r.method == method and part in r.path for r in self.requests)
 
+    def passes(self, header):
+        return header in ("content-type", "location")
+
     def answer(self, request):
         self.requests.append(request)
 
         def forward():
             method, path, headers, body = request
-            return self._http.request(method, path, headers=headers, content=body)
+            url = self._http.base_url.join(path)  # Built apart from the client's cookie jar.
+            return self._http.send(httpx.Request(method, url, headers=headers, content=body))
 
         for method, part, fault in self._faults:
             if method in ("*", request.method) and part in request.path:
                 return fault(forward)
         return forward()
+
+
+class TlsProxy(Relay):
+    """A team's https proxy, with a certificate of its own authority. It strips `prefix`."""
+
+    def __init__(self, target, prefix=""):
+        super().__init__(target)
+        self.authority, self._prefix = trustme.CA(), prefix
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        self.authority.issue_cert("localhost").configure_cert(context)
+        self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"https://localhost:{self._server.server_port}{prefix}"
+
+    def passes(self, header):
+        return header not in ("content-length", "content-encoding", "transfer-encoding")
+
+    def answer(self, request):
+        if not request.path.startswith(f"{self._prefix}/"):
+            return httpx.Response(404)
+        return super().answer(request._replace(path=request.path.removeprefix(self._prefix)))
 
 
 def reply(status, **content):
@@ -83,10 +109,11 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {k: v for k, v in self.headers.items() if k.lower() != "content-length"}
         response = self.server.relay.answer(Request(self.command, self.path, headers, body))
         if response is not None:
-            with suppress(ConnectionError):
+            with suppress(OSError):
                 self.send_response(response.status_code)
-                for name in response.headers.keys() & {"content-type", "location"}:
-                    self.send_header(name, response.headers[name])
+                for name, value in response.headers.multi_items():
+                    if self.server.relay.passes(name):
+                        self.send_header(name, value)
                 self.send_header("Content-Length", str(len(response.content)))
                 self.end_headers()
                 self.wfile.write(response.content)

@@ -19,58 +19,103 @@ import pytest
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from cutline.workflow.labelling.label_studio import installation, server
+from cutline.workflow.common.progress import silent
+from cutline.workflow.labelling.label_studio import installation, servers, settings
+from cutline.workflow.workspace.hosting import Hosting
+
+from .relay import TlsProxy
 
 CACHE = user_cache_path("cutline-tests") / installation.VERSION
 
 
 def prepare(home):
-    """Make `home` a CUTLINE_HOME whose server starts in seconds, with no project in it."""
-    ready, folder = CACHE / "studio", Path(home) / "studio"
-    CACHE.mkdir(parents=True, exist_ok=True)
+    """Make `home` a CUTLINE_HOME that has Label Studio installed, and no server yet."""
+    (CACHE / "studio").mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / "lock"), patch.dict(os.environ, CUTLINE_HOME=str(CACHE)):
-        if not (server.status().installed and (ready / "started.json").exists()):
-            server.start()
-        server.stop()
-        environment = installation.environment().name
-        shutil.copytree(ready, folder, ignore=shutil.ignore_patterns(environment, "process.json"))
-        (folder / environment).symlink_to(ready / environment)
+        if not installation.installed():
+            installation.install(silent)
+        installation.blank_database(silent)
+        environment = installation.environment()
+    (Path(home) / "studio").mkdir(parents=True)
+    (Path(home) / "studio" / environment.name).symlink_to(environment)
 
 
-def _start(home):
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def _start(home, port=None, public_url=None):
     """Not on the usual port, which another server might take during a restart."""
-    with socket.create_server((server.LOOPBACK, 0)) as probe:
-        port = probe.getsockname()[1]
-    return Studio(home, server.start(port).url, server.login())
+    server = servers.ensure(None)
+    server.start(port or free_port(), public_url)
+    return Studio(home, server)
+
+
+def _stop_all():
+    Hosting().stop_studio(all=True)
+
+
+@contextmanager
+def installed(home):
+    """CUTLINE_HOME names `home` for as long as the block lasts, and its servers end with it."""
+    prepare(home)
+    with patch.dict(os.environ, CUTLINE_HOME=str(home)):
+        try:
+            yield
+        finally:
+            _stop_all()
 
 
 @contextmanager
 def running(home):
-    """A server of one's own. CUTLINE_HOME names it for as long as the block lasts."""
-    prepare(home)
-    with patch.dict(os.environ, CUTLINE_HOME=str(home)):
-        try:
-            yield _start(home)
-        finally:
-            server.stop()
+    """A server of one's own, which the first workspace to push takes over."""
+    with installed(home):
+        yield _start(home)
 
 
-@functools.cache
-def _shared():
+def _for_the_session(port=None, public_url=None):
     home = tempfile.mkdtemp(prefix="cutline-studio-")
     atexit.register(shutil.rmtree, home)
     prepare(home)
     at_home = patch.dict(os.environ, CUTLINE_HOME=home)
-    atexit.register(at_home(server.stop))
+    atexit.register(at_home(_stop_all))
     with at_home:
-        return _start(home)
+        return _start(home, port, public_url)
+
+
+_shared = functools.cache(_for_the_session)
+
+
+@functools.cache
+def _stock():
+    def without_additions(*arguments, **options):
+        ours = ("DJANGO_SETTINGS_MODULE", "LABEL_STUDIO_EDITOR_KEYMAP", "fflag")
+        return {k: v for k, v in variables(*arguments, **options).items() if not k.startswith(ours)}
+
+    port, variables = free_port(), settings.variables
+    proxy = TlsProxy(f"http://127.0.0.1:{port}", "/labels").__enter__()
+    with patch.object(settings, "variables", without_additions):
+        return _for_the_session(port, proxy.url), proxy
+
+
+@pytest.fixture
+def stock(monkeypatch, tmp_path):
+    """The user's own server: an unchanged Label Studio, under a sub-path of an https proxy."""
+    server, proxy = _stock()
+    proxy.authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    monkeypatch.setenv("LABEL_STUDIO_URL", proxy.url)
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", server.token)
+    return server
 
 
 @pytest.fixture
 def studio(monkeypatch):
-    """The session's one server, as the local one of this test's user."""
+    """The session's one server, as the spare that this test's first workspace takes over."""
     shared = _shared()
     monkeypatch.setenv("CUTLINE_HOME", str(shared.home))
+    servers.assign(shared.server, servers.SPARE)
     return shared
 
 
@@ -103,6 +148,9 @@ class Person:
         path = f"/api/tasks/{task['id']}/annotations/"
         return self.call("POST", path, json={**annotation, "lead_time": seconds})
 
+    def edit(self, annotation, **changes):
+        return self.call("PATCH", f"/api/annotations/{annotation['id']}/", json=changes)
+
     def work(self, project, judge):
         """Label until the stream runs dry, and return the tasks that it showed."""
         shown = []
@@ -115,9 +163,10 @@ class Person:
 class Studio(Person):
     """The server, seen through its owner's account."""
 
-    def __init__(self, home, url, login):
+    def __init__(self, home, server):
+        url, login = server.status().url, server.login()
         super().__init__(url, login.email, login.password, login.token)
-        self.home, self.url = Path(home), url
+        self.home, self.server, self.url = Path(home), server, url
 
     @contextmanager
     def signing(self, page, email, password, **headers):
@@ -132,8 +181,9 @@ class Studio(Person):
     def colleague(self, invitation=None):
         """A new account, made through the invitation link."""
         email, password = f"{uuid.uuid4().hex[:8]}@example.com", uuid.uuid4().hex
-        invitation = invitation or self.call("GET", "/api/invite")["invite_url"]
-        with self.signing(invitation, email, password) as (browser, _):
+        invitation = invitation or f"?token={self.call('GET', '/api/invite')['token']}"
+        page = f"/user/signup/?{httpx.URL(invitation).query.decode()}"
+        with self.signing(page, email, password) as (browser, _):
             token = browser.get("/api/current-user/token").json()["token"]
         return Person(self.url, email, password, token)
 

@@ -1,8 +1,11 @@
 """Commands for labelling: the local Label Studio, tasks out, labels in, and the team."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import astuple
 from pathlib import Path
 from time import sleep
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -22,6 +25,7 @@ from .common import (
 if TYPE_CHECKING:
     from ...workflow.labelling.autopilot import Step
     from ...workflow.workspace import Workspace
+    from ...workflow.workspace.hosting import Hosting
 
 _BUDGET = 300
 
@@ -36,29 +40,31 @@ def start(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Start Label Studio on this machine. The first start installs it and takes a few minutes."""
-    from ...workflow.labelling.label_studio import address, project, server
-
-    if not address.own_server():
-        with show_progress() as progress:
-            server.start(port, public_url, progress)
-    facts, stream = _describe(), None
+    """Start this workspace's Label Studio. The very first start takes minutes, to install it."""
+    with _hosting(context) as studio, show_progress() as progress:
+        studio.start_studio(port=port, public_url=public_url, progress=progress)
+        facts, stream = studio.studio_status(), None
     if not as_json:
         _say_server(facts)
     if workspace_path(context).exists():
-        with open_workspace(context) as workspace:
-            stream = project.stream_link(workspace.store)
+        with open_workspace(context) as workspace, show_progress() as progress:
+            stream = workspace.labelling_link(progress=progress)
+            facts = workspace.studio_status()
     if as_json:
         say_json({**facts, "stream": stream})
     else:
-        say(f"Label at {stream}" if stream else "`cutline push` gives the link for labelling.")
+        say(_directions(stream) if stream else "`cutline push` gives the link for labelling.")
 
 
-def stop(as_json: Json = False) -> None:
-    """Stop the local Label Studio. Its projects and accounts are kept."""
-    from ...workflow.labelling.label_studio import server
-
-    stopped = server.stop()
+def stop(
+    context: typer.Context,
+    every: Annotated[bool, typer.Option("--all", help="Stop every workspace's server.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Stop this workspace's Label Studio. Its project and accounts are kept."""
+    outside = not (context.obj or workspace_path(context).exists())
+    with _hosting(context) as studio:
+        stopped = studio.stop_studio(all=every or outside)
     if as_json:
         say_json({"stopped": stopped})
     else:
@@ -66,11 +72,15 @@ def stop(as_json: Json = False) -> None:
 
 
 def status(
+    context: typer.Context,
     password: Annotated[bool, typer.Option("--password", help="Show your password too.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Show whether Label Studio runs, where, and how to log in."""
-    facts = _describe(password)
+    """Show whether this workspace's Label Studio runs, where, and how to log in."""
+    with _hosting(context) as studio:
+        facts = studio.studio_status()
+        if password and (login := studio.studio_login()):
+            facts["password"] = login.password
     if as_json:
         say_json(facts)
     else:
@@ -78,18 +88,20 @@ def status(
 
 
 def invite(
+    context: typer.Context,
     reset: Annotated[bool, typer.Option("--reset", help="Cancel the earlier link.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Print a link with which a colleague makes an account."""
-    from ...workflow.labelling.label_studio.connection import invitation
-
-    link = invitation(reset)
+    """Print a link with which a colleague makes an account and starts labelling."""
+    with _hosting(context) as studio, show_progress() as progress:
+        link = studio.invite(reset=reset, progress=progress)
+        own = studio.studio_state() == "own"
     if as_json:
         say_json({"invitation": link})
     else:
         say(link)
-    remark("Whoever joins can read and change every project. Cancel the link with --reset.")
+    reach = "every project on your server" if own else "this workspace's tasks, and no other's"
+    remark(f"Whoever joins can read and change {reach}. Cancel the link with --reset.")
 
 
 def push(
@@ -100,12 +112,16 @@ def push(
     as_json: Json = False,
 ) -> None:
     """Send the drawn rows to Label Studio. No row is ever sent twice."""
-    with open_workspace(context) as workspace, show_progress() as progress:
+    with (
+        open_workspace(context) as workspace,
+        _naming_a_new_server(workspace),
+        show_progress() as progress,
+    ):
         pushed = workspace.push(overlap=overlap, progress=progress)
     if as_json:
         say_json(pushed.to_dict())
     else:
-        say(f"{pushed.sentence}\nLabel at {pushed.stream}")
+        tell(pushed.sentence, _directions(pushed.stream))
 
 
 def pull(
@@ -130,8 +146,9 @@ def pull(
     with open_workspace(context) as workspace:
         if watch or auto:
             return _watch(workspace, (budget or _BUDGET) if auto else None, overlap, as_json)
-        pulled = workspace.pull()
-    return say_json(pulled.to_dict()) if as_json else say(pulled.sentence)
+        with show_progress() as progress:
+            pulled = workspace.pull(progress=progress)
+    return say_json(pulled.to_dict()) if as_json else tell(pulled.sentence)
 
 
 def guidelines(
@@ -141,20 +158,25 @@ def guidelines(
     file: Annotated[
         Path | None, typer.Option(help="A text file that holds the guidelines.", dir_okay=False)
     ] = None,
+    old_labels: Annotated[
+        Literal["keep", "retire"] | None,
+        typer.Option(help="Whether labels given under the earlier words still count."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Show or edit what labellers are asked. An empty text restores the default."""
     from ...workflow.importing.decoding import read_text
-    from ...workflow.labelling import guidelines as asked
 
     if file and text is not None:
         raise InputError("Give the guidelines with --text or with --file, not both.")
     text = read_text(file) if file else text
+    if old_labels and (question, text) == (None, None):
+        raise InputError("--old-labels goes with a new --question, --text or --file.")
     with open_workspace(context) as workspace:
         if (question, text) != (None, None):
-            asked.write(workspace.store, question, text)
+            workspace.set_guidelines(question, text, old_labels=old_labels)
             remark("Labellers see this after the next `cutline push`.")
-        words = asked.read(workspace.store)
+        words = workspace.guidelines
     if as_json:
         say_json(words._asdict())
     else:
@@ -163,16 +185,16 @@ def guidelines(
 
 def agreement(context: typer.Context, as_json: Json = False) -> None:
     """Show who has labelled, how well they agree, and which labels deserve a second look."""
-    from ...workflow.labelling import agreement, team
-
     with open_workspace(context) as workspace:
-        agreed, progress = agreement.agreement(workspace.store), team.progress(workspace.store)
+        agreed, progress = workspace.agreement(), workspace.team_progress()
         doubts = workspace.second_looks()
         ties = [row.id for row in workspace.rows(agreed.ties)]
     if as_json:
         people, looks = progress.to_dict()["people"], [doubt.to_dict() for doubt in doubts]
         return say_json({**agreed.to_dict(), "ties": ties, "people": people, "second_look": looks})
     tell(agreed.sentence)
+    if progress.second_opinions:
+        say(f"Rows that wait for a second opinion: {progress.second_opinions:,}.")
     if progress.people:
         say()
         say_table(
@@ -185,66 +207,85 @@ def agreement(context: typer.Context, as_json: Json = False) -> None:
     if doubts:
         say()
         say_table(["row", "why to look again"], [[d.row.id, d.reason] for d in doubts])
+    if agreed.comments:
+        say()
+        say_table(["row", "who", "answer", "comment"], map(astuple, agreed.comments))
     return None
 
 
 def _watch(
     workspace: "Workspace", budget: int | None, overlap: float | None, as_json: bool
 ) -> None:
-    from ...workflow.labelling import autopilot
-    from ...workflow.labelling.label_studio import queue
+    from ...workflow.labelling.autopilot import INTERVAL
 
-    last = ""
-    while not (step := workspace.autopilot_step(budget, overlap=overlap)).finished:
-        offline = step.outcome == "offline"
-        if offline and not last:  # Only a server that has once answered is worth waiting for.
-            raise ServiceError(step.sentence)
-        if not last and (stream := queue.load(workspace.store).stream):
-            remark(f"Label at {stream}")
-        if step.outcome != last or step.news:
-            remark(f"{step.sentence} Waiting for it." if offline else step.sentence)
-        last = step.outcome
-        sleep(autopilot.INTERVAL)
+    with _naming_a_new_server(workspace):
+        step = workspace.autopilot_step(budget, overlap=overlap)
+    if step.outcome == "offline":  # Only a server that has once answered is worth waiting for.
+        raise ServiceError(step.sentence)
+    if not step.finished and (stream := workspace.team_progress().stream):
+        remark(_directions(stream))
+    last, drafts = "", ()
+    while not step.finished:
+        unsent = step.pulled.drafts if step.pulled else drafts
+        if step.outcome != last or (step.news and last != "closing") or unsent != drafts:
+            remark(step.sentence + " Waiting for it." * (step.outcome == "offline"))
+        last, drafts = step.outcome, unsent
+        sleep(INTERVAL)
+        step = workspace.autopilot_step(budget, overlap=overlap)
     _say_ending(workspace, step, as_json)
 
 
 def _say_ending(workspace: "Workspace", step: "Step", as_json: bool) -> None:
-    from ...workflow.labelling import agreement
-
-    result, agreed = workspace.calibrate(), agreement.agreement(workspace.store)
-    asked, waiting = len(workspace.asked()), len(workspace.waiting())
+    result, agreed, team = workspace.calibrate(), workspace.agreement(), workspace.team_progress()
+    asked, waiting = len(workspace.asked()), team.waiting + team.second_opinions
+    if step.pulled and step.pulled.drafts:
+        remark(step.pulled.sentence)
     if as_json:
         counts = {"asked": asked, "labels": result.labels, "waiting": waiting}
         say_json({"outcome": step.outcome, "sentence": step.sentence, **counts})
         return
-    say(f"{step.sentence} Rows: {asked:,} asked about, {result.labels:,} labelled.")
+    tell(f"{step.sentence} Rows: {asked:,} asked about, {result.labels:,} labelled.")
     if waiting:
-        say(f"Rows still in the queue: {waiting:,}. `cutline pull` takes any later labels.")
+        say(f"Rows left unasked: {waiting:,}. `cutline push` puts them back in the queue.")
     if agreed.rows:
         tell(agreed.sentence)
-    say(result.recommendation)
+    tell(result.recommendation)
     if name := result.objective.model or result.recommended:
-        say(f"{name}: {result.models[name].sentence}")
+        tell(f"{name}: {result.models[name].sentence}")
 
 
-def _describe(password: bool = False) -> dict[str, Any]:
-    from ...workflow.labelling.label_studio import address, connection, server
+def _hosting(context: typer.Context) -> AbstractContextManager["Hosting"]:
+    """The workspace, or before the first import a stand-in that makes no file."""
+    from ...workflow.workspace.hosting import Hosting
 
-    if url := address.own_server():
-        with connection.connect() as studio:
-            email = studio.whoami()
-        return {"own": True, "state": "running", "running": True, "url": url, "email": email}
-    login = server.login()
-    facts = {"own": False, **server.status().to_dict(), "email": login and login.email}
-    return {**facts, "password": login.password} if password and login else facts
+    return open_workspace(context) if workspace_path(context).exists() else nullcontext(Hosting())
+
+
+@contextmanager
+def _naming_a_new_server(workspace: "Workspace") -> Iterator[None]:
+    """A server that starts along the way has a login which the user has not been told."""
+    was_stopped = workspace.studio_state() == "stopped"
+    yield
+    if was_stopped and workspace.studio_state() == "running":
+        remark("This workspace has a server of its own. `cutline studio status` gives the login.")
+
+
+def _directions(stream: str) -> str:
+    from ...workflow.labelling.label_studio.project import directions
+
+    return directions(stream)
 
 
 def _say_server(facts: dict[str, Any]) -> None:
     if facts["own"]:
         say(f"Using your own Label Studio at {facts['url']}, as {facts['email']}.")
-    elif facts["state"] == "stopped":
+        return
+    if facts["state"] == "stopped":
         say("Label Studio is not running. Start it with `cutline studio start`.")
     else:
         password = facts.get("password") or f"in {facts['login_file']}"
         say(f"Label Studio is {facts['state']} at {facts['public_url'] or facts['url']}")
         say(f"Log in as {facts['email']}. The password is {password}")
+    if facts["others"]:
+        others = ", ".join(facts["others"])
+        say(f"Other workspaces' servers run at {others}. `cutline studio stop --all` stops them.")

@@ -144,7 +144,3 @@ def second_looks(store: Store, predicted: tuple[Ints, Floats] | None, limit: int
             )
         )
     return doubts
-
-
-def second_look(workspace: Any, limit: int = 10) -> Any:
-    return workspace.second_looks(limit)

@@ -1,7 +1,7 @@
 """What one step of the autopilot reports. `Workspace.autopilot_step` takes the step."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from .label_studio.pulling import Pulled
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 INTERVAL = 3.0
 """Seconds between steps."""
 
-Outcome = Literal["labelling", "offline", "settled", "spent", "exhausted"]
+Outcome = Literal["labelling", "closing", "offline", "settled", "spent", "exhausted"]
 
 ENDINGS: dict[Outcome, str] = {
     "settled": "The verdicts are settled.",
@@ -34,7 +34,3 @@ class Step:
     @property
     def news(self) -> bool:
         return bool(self.pushed or (self.pulled and self.pulled.news))
-
-
-def step(workspace: Any, budget: int | None, overlap: float | None, size: int) -> Any:
-    return workspace.autopilot_step(budget, overlap=overlap, size=size)

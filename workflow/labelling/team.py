@@ -41,6 +41,7 @@ class TeamProgress:
     people: tuple[Person, ...]
     """Those who answered on drawn rows, the busiest first."""
     waiting: int
+    """Rows that nobody has answered on."""
     unpushed: int
     seconds_left: float | None
     """For the waiting rows, if those who were last at work all keep their pace."""
@@ -48,6 +49,8 @@ class TeamProgress:
     """The link for labellers, once there is a project."""
     overlap: float
     """The share of rows that the last push gave to two people."""
+    second_opinions: int
+    """Rows that have one answer, and wait for another person's."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -57,11 +60,12 @@ def progress(store: Store) -> TeamProgress:
     with store.reading():
         link, votes, stored = queue.load(store), labels.on_asked_rows(store), batches.read(store)
         waiting, unpushed = set(batches.waiting(store)), len(queue.unpushed(store))
+        seconds = len(queue.second_opinions(store))
     answers: dict[str, list[Vote]] = defaultdict(list)
     for vote in votes:
         answers[vote.who].append(vote)
     people = sorted(map(_person, answers.values()), key=lambda person: -person.labels)
-    work = len(waiting) + len(waiting.intersection(link.doubled)) * (len(people) > 1)
+    work = len(waiting) + (len(waiting.intersection(link.doubled)) + seconds) * (len(people) > 1)
     return TeamProgress(
         batches=tuple(
             BatchProgress(
@@ -80,6 +84,7 @@ def progress(store: Store) -> TeamProgress:
         seconds_left=_seconds_left(work, people),
         stream=link.stream or None,
         overlap=link.overlap,
+        second_opinions=seconds,
     )
 
 

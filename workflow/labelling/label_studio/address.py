@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from ....errors import InputError, ServiceError
-from . import server
+from .server import Server, ServerStatus
 
 _URL, _KEY = "LABEL_STUDIO_URL", "LABEL_STUDIO_API_KEY"
 
@@ -26,7 +26,8 @@ class Address:
     public_url: str
     """What links for labellers start with."""
     token: str = field(repr=False)
-    local: bool = False
+    server: Server | None = None
+    """None for the user's own."""
 
 
 def own_server() -> str | None:
@@ -43,19 +44,21 @@ def own_server() -> str | None:
     raise InputError(f"{_URL} must be a server's address alone, such as https://ls.example.com.")
 
 
-def locate() -> Address:
+def locate(server: Server | None) -> Address:
+    """The user's own server if they have named one, and otherwise this local one."""
     url, token = own_server(), os.environ.get(_KEY, "").strip()
     if url and token:
         if not re.fullmatch(r"[!-~]+", token):
             raise InputError(f"{_KEY} holds characters that no token has. Copy it again.")
         return Address(url, url, token)
-    local, owner = server.status(), server.login()
+    local, owner = (server.status(), server.login()) if server else (ServerStatus(), None)
     if url and url != local.url:
         raise InputError(f"{_URL} is set but {_KEY} is not. Set both, or neither.")
     if local.state == "starting":
         raise OutageError("Label Studio is still starting. Try again in a moment.")
     if not (local.url and owner):
         raise OutageError(
-            f"Label Studio is not running. Run `cutline studio start`, or set {_URL} and {_KEY}."
+            "Label Studio is not running for this workspace. "
+            f"Run `start_studio()`, or set {_URL} and {_KEY}."
         )
-    return Address(local.url, local.public_url or local.url, owner.token, local=True)
+    return Address(local.url, local.public_url or local.url, owner.token, server)

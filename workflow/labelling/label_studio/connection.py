@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial, wraps
+from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import httpx
 
-from ....errors import ServiceError
+from ....errors import InputError
+from . import failures
 from .address import Address, OutageError, locate
 from .annotations import Task, moment
-from .installation import folder
+from .server import Server
 
 if TYPE_CHECKING:
     from label_studio_sdk.core import RequestOptions
@@ -27,7 +29,8 @@ _TIMEOUT = httpx.Timeout(120, connect=10)
 _PAGE = 1000
 _TASK_FIELDS = ("id", "data", "created_at", "overlap", "is_labeled")
 _ANNOTATION_FIELDS = ("result", "completed_by", "was_cancelled", "updated_at", "lead_time")
-_PROJECT_FIELDS = "id,created_at,description,label_config"
+_REVIEW_FIELDS = ("id", "created_at", "updated_by", "ground_truth", "last_action")
+_PROJECT_FIELDS = "id,created_at,description,label_config,is_published"
 _NEWEST_FIRST = json.dumps({"ordering": ["-tasks:updated_at"]})
 
 # The SDK sends a failed request again, even one that the server has carried out.
@@ -39,6 +42,7 @@ class Project(NamedTuple):
     created: str
     description: str
     config: str
+    published: bool
 
 
 class Activity(NamedTuple):
@@ -47,14 +51,6 @@ class Activity(NamedTuple):
     """Skips aside."""
     latest: str
     """When a task or an annotation last changed."""
-
-
-class RefusedError(ServiceError):
-    """Label Studio understood a request and turned it down."""
-
-    def __init__(self, sentence: str, status: int) -> None:
-        super().__init__(sentence)
-        self.status = status
 
 
 def _explained(
@@ -69,11 +65,11 @@ def _explained(
         try:
             return call(self, *args, **kwargs)
         except ApiError as error:
-            raise _failure(self.address, error.status_code or 0, error.body) from None
+            raise failures.of_status(self.address, error.status_code or 0, error.body) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise _unreachable(self.address, error) from None
+            raise failures.unreachable(self.address, error) from None
         except (ParsingError, ValueError, TypeError, AttributeError, LookupError):
-            raise _failure(self.address, 200, None) from None
+            raise failures.of_status(self.address, 200, None) from None
 
     return explained
 
@@ -82,15 +78,31 @@ class Connection:
     """A Label Studio server. Use `connect`."""
 
     def __init__(self, address: Address, http: httpx.Client) -> None:
-        self.address = address
-        self._sign_in(http)
+        self.address, self._http = address, http
+        self.has_plugin = False
+        """Whether the server runs Cutline's views. Known once it has answered a request."""
+        http.event_hooks["response"].append(self._inspect)
+        self._sign_in()
+
+    def _inspect(self, response: httpx.Response) -> None:
+        self.has_plugin |= "X-Cutline" in response.headers
+        # The SDK would choke on a gateway's error page here, and lose its status.
+        if response.url.path.endswith("/token/refresh/") and response.status_code != 200:
+            raise self._failure(response)
+
+    def _failure(self, response: httpx.Response) -> Exception:
+        response.read()
+        body: object = response.text
+        with suppress(ValueError):
+            body = response.json()
+        return failures.of_status(self.address, response.status_code, body)
 
     @_explained
-    def _sign_in(self, http: httpx.Client) -> None:
+    def _sign_in(self) -> None:
         from label_studio_sdk import LabelStudio
 
         self._sdk: Any = LabelStudio(  # type: ignore[no-untyped-call]
-            base_url=self.address.url, api_key=self.address.token, httpx_client=http
+            base_url=self.address.url, api_key=self.address.token, httpx_client=self._http
         )
 
     @_explained
@@ -102,10 +114,13 @@ class Connection:
         return {str(user.id): user.email for user in self._sdk.users.list() if user.email}
 
     @_explained
-    def invitation(self, reset: bool = False) -> str:
+    def invitation(self, reset: bool = False, stream: str = "") -> str:
+        """A link for making an account, which then leads to `stream`."""
         organisation = self._sdk.organizations
         invite = organisation.reset_token() if reset else organisation.invites.get_invite_link()
-        return f"{self.address.public_url}/user/signup/?token={invite.token}"
+        link = f"{self.address.public_url}/user/signup/?token={invite.token}"
+        landing = urlsplit(stream)._replace(scheme="", netloc="").geturl()
+        return f"{link}&next={quote(landing)}" if landing else link
 
     @_explained
     def projects(self, id: int | None = None) -> list[Project]:
@@ -127,6 +142,10 @@ class Connection:
         self._sdk.projects.update(project, **fields)
 
     @_explained
+    def delete_project(self, project: int) -> None:
+        self._sdk.projects.delete(project, request_options=_ONCE)
+
+    @_explained
     def activity(self, project: int) -> Activity:
         page = self._sdk.tasks.with_raw_response.list(
             project=project, page_size=1, include="id,updated_at", query=_NEWEST_FIRST
@@ -145,11 +164,20 @@ class Connection:
             project=project,
             query=only and json.dumps({"filters": {"conjunction": "and", "items": [only]}}),
             fields="all",
-            include=",".join((*_TASK_FIELDS, "annotations", *_ANNOTATION_FIELDS)),
+            include=",".join((*_TASK_FIELDS, "annotations", *_ANNOTATION_FIELDS, *_REVIEW_FIELDS)),
             resolve_uri=False,
             page_size=_PAGE,
         )
         return [_task(task) for task in _every_page(ask, "total")]
+
+    @_explained
+    def drafts(self, task: int) -> list[dict[str, Any]]:
+        """Everyone's drafts. The SDK has no call for them, and a task lists only one's own."""
+        url = f"{self.address.url}/api/tasks/{task}/drafts"
+        response = self._http.get(url, headers=self._sdk.get_auth_headers())
+        if response.status_code != 200:
+            raise self._failure(response)
+        return [dict(draft) for draft in response.json()]
 
     @_explained
     def add_tasks(self, project: int, data: Sequence[dict[str, str]]) -> None:
@@ -166,26 +194,27 @@ class Connection:
 
 
 @contextmanager
-def connect() -> Iterator[Connection]:
-    address = locate()
+def connect(server: Server | None) -> Iterator[Connection]:
+    """The user's own server if they have named one, and otherwise this local one."""
+    address = locate(server)
     # A redirect, or a proxy on the way to this machine, would carry the token elsewhere.
-    nearby = urlsplit(address.url).hostname in ("127.0.0.1", "localhost", "::1")
-    transport = httpx.HTTPTransport() if nearby else None
-
-    def check_token_trade(response: httpx.Response) -> None:
-        """The SDK would choke on a gateway's error page here, and lose its status."""
-        if response.url.path.endswith("/token/refresh/") and response.status_code != 200:
-            raise _failure(address, response.status_code, None)
-
-    with httpx.Client(timeout=_TIMEOUT, follow_redirects=False, transport=transport) as http:
-        http.event_hooks["response"].append(check_token_trade)
+    transport = httpx.HTTPTransport() if _on_this_machine(address.url) else None
+    try:
+        http = httpx.Client(timeout=_TIMEOUT, follow_redirects=False, transport=transport)
+    except (ImportError, ValueError, httpx.InvalidURL):
+        raise InputError(
+            "The proxy that ALL_PROXY or HTTPS_PROXY names cannot be used. "
+            "A SOCKS proxy needs the package socksio."
+        ) from None
+    with http:
         yield Connection(address, http)
 
 
-def invitation(reset: bool = False) -> str:
-    """A link with which anyone can make an account. `reset` cancels the earlier one."""
-    with connect() as studio:
-        return studio.invitation(reset)
+def _on_this_machine(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    return host.rpartition(".")[2] == "localhost"
 
 
 def changed_after(time: datetime) -> Filter:
@@ -195,6 +224,10 @@ def changed_after(time: datetime) -> Filter:
 def annotated() -> Filter:
     """Skips included."""
     return _filter("annotators", "List", "empty", False)
+
+
+def drafted() -> Filter:
+    return _filter("draft_exists", "Boolean", "equal", True)
 
 
 def _filter(column: str, kind: str, operator: str, value: object) -> Filter:
@@ -221,49 +254,14 @@ def _every_page(ask: Callable[..., Any], total_field: str) -> list[Any]:
 
 
 def _project(found: Any) -> Project:
-    return Project(
-        int(found.id), str(found.created_at), found.description or "", found.label_config or ""
-    )
+    texts = found.description or "", found.label_config or ""
+    return Project(int(found.id), str(found.created_at), *texts, found.is_published is not False)
 
 
 def _task(found: Any) -> Task:
-    notes = [{name: note[name] for name in _ANNOTATION_FIELDS} for note in found.annotations]
+    notes = [
+        {name: note[name] for name in _ANNOTATION_FIELDS}
+        | {name: note.get(name) for name in _REVIEW_FIELDS}
+        for note in found.annotations
+    ]
     return {**{name: getattr(found, name) for name in _TASK_FIELDS}, "annotations": notes}
-
-
-def _unreachable(address: Address, error: Exception) -> ServiceError:
-    what = "did not answer in time" if isinstance(error, httpx.TimeoutException) else "is down"
-    if "CERTIFICATE" in str(error):
-        what = "has a certificate that is not trusted (SSL_CERT_FILE names your own authority)"
-    fix = "Run `cutline studio start`" if address.local else "Check it and LABEL_STUDIO_URL"
-    return OutageError(f"Label Studio at {address.url} {what}. {fix}, then try again.")
-
-
-def _failure(address: Address, status: int, body: object) -> ServiceError:
-    studio = f"Label Studio at {address.url}"
-    if status >= 500 or status in (408, 429):
-        return OutageError(f"{studio} failed with status {status}. Try again.")
-    if status == 401 and address.local:
-        return ServiceError(
-            f"{studio} refused its own token. For a new login, run `cutline studio stop`, delete "
-            f"{folder() / 'login.json'} and start it again. Projects are kept."
-        )
-    if status == 401:
-        return ServiceError(
-            f"{studio} refused the token as wrong, expired or of a kind that is switched off. "
-            "Set LABEL_STUDIO_API_KEY to a new one from its Account & Settings page."
-        )
-    if 300 <= status < 400:
-        return ServiceError(
-            f"{address.url} redirects, and the token is sent nowhere else. "
-            "Set LABEL_STUDIO_URL to the server's final address."
-        )
-    if status >= 400 and (isinstance(body, dict) or status == 413):
-        detail = isinstance(body, dict) and (body.get("validation_errors") or body.get("detail"))
-        reason = " ".join(str(detail or "too large").replace(address.token, "…").split())[:200]
-        return RefusedError(f"{studio} refused the request ({status}: {reason}).", status)
-    return RefusedError(
-        f"{address.url} does not answer as Label Studio does. "
-        "Check that LABEL_STUDIO_URL is the address of its front page.",
-        status,
-    )

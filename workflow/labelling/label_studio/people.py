@@ -1,12 +1,15 @@
-"""Counting a person once, whether their answer was pulled or came in an exported file."""
+"""Whose answer an annotation is, whether it was pulled or came in an exported file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ....db import labels
 from ....db.records import Vote
 from ....db.store import Store
 from . import queue
 from .annotations import Said
+
+Heard = Mapping[tuple[int, str], Vote]
+"""The workspace's standing votes, by row and person."""
 
 
 def nameless(account: str) -> str:
@@ -18,6 +21,19 @@ def name(person: str, people: Mapping[str, str]) -> str:
     return people.get(person, nameless(person)) if person.isdigit() else person
 
 
+def credited(said: Said, row: int, people: Mapping[str, str], heard: Heard) -> Said:
+    """The answer, under the name of whoever gave it.
+
+    Label Studio lets anyone answer over an annotation, and keeps the author's name on it. The
+    answer is then the editor's, unless it is what the author gave or the editor only reviewed it.
+    """
+    before = heard.get((row, name(said.person, people)))
+    unchanged = before.answer == said.answer if before else said.reviewed
+    if said.editor and not unchanged:
+        return said._replace(person=said.editor, seconds=None)
+    return said
+
+
 def exported_votes(
     store: Store, answers: Iterable[Said], rows: Mapping[str, int], source: str
 ) -> list[Vote]:
@@ -27,13 +43,21 @@ def exported_votes(
     """
     people = queue.load(store).people
     heard = {(vote.row, vote.who): vote for vote in labels.standing(store)}
-    votes = (
-        said.vote(rows[said.key], name(said.person, people), source)
-        for said in answers
-        if said.answer and said.key in rows
-    )
-    return [vote for vote in votes if _is_news(vote, heard.get((vote.row, vote.who)))]
+    known = (said for said in answers if said.key in rows)
+    return [vote for said in known for vote in _news(said, rows[said.key], people, heard, source)]
 
 
-def _is_news(vote: Vote, heard: Vote | None) -> bool:
-    return not heard or (vote.answer != heard.answer and (not vote.at or vote.at > heard.at))
+def _news(
+    said: Said, row: int, people: Mapping[str, str], heard: Heard, source: str
+) -> Iterator[Vote]:
+    said = credited(said, row, people, heard)
+    who = name(said.person, people)
+    before = heard.get((row, who))
+    if before and said.at and said.at <= before.at:
+        return
+    if before and said.rejected:
+        yield Vote(row, "withdrawn", who, before.source)
+    elif said.answer and not (
+        before and (before.answer, before.final) == (said.answer, said.final)
+    ):
+        yield said.vote(row, who, source)

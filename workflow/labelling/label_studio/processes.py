@@ -1,7 +1,7 @@
 """Watching and ending processes, which need not be children of this one."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import psutil
@@ -19,11 +19,12 @@ def alive(process: psutil.Process) -> bool:
 
 
 def port(process: psutil.Process) -> int | None:
-    """The port on which it listens, if it does."""
-    with suppress(psutil.Error):
-        for socket in process.net_connections("tcp"):
-            if socket.status == psutil.CONN_LISTEN:
-                return int(socket.laddr[1])
+    """The port on which it or a child of its listens, if any."""
+    for member in _family(process):
+        with suppress(psutil.Error):
+            for socket in member.net_connections("tcp"):
+                if socket.status == psutil.CONN_LISTEN:
+                    return int(socket.laddr[1])
     return None
 
 
@@ -46,10 +47,19 @@ def watch(
 
 
 def end(process: psutil.Process) -> None:
-    """Ask it to stop, and kill it if it does not."""
-    for signal in (process.terminate, process.kill):
+    """Ask it and its children to stop, and kill those that do not."""
+    family = list(_family(process))
+    for signal in (psutil.Process.terminate, psutil.Process.kill):
         deadline = time.monotonic() + _STOP_SECONDS
-        with suppress(psutil.NoSuchProcess):
-            signal()
-        while alive(process) and time.monotonic() < deadline:
+        for member in filter(alive, family):
+            with suppress(psutil.NoSuchProcess):
+                signal(member)
+        while any(map(alive, family)) and time.monotonic() < deadline:
             time.sleep(0.05)
+
+
+def _family(process: psutil.Process) -> Iterator[psutil.Process]:
+    """On Windows, an environment's python.exe is a launcher whose child does the work."""
+    yield process
+    with suppress(psutil.Error):
+        yield from process.children(recursive=True)

@@ -1,23 +1,22 @@
-"""A workspace's project in Label Studio: finding it, and keeping its tasks in order."""
+"""A workspace's project in Label Studio: finding it, and giving it the current page."""
 
-import uuid
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from hashlib import sha256
 
 from filelock import FileLock, Timeout
 
-from ....db import batches, labels, rows
+from ....db import batches, rows
 from ....db.store import Store
 from ....errors import ServiceError
 from .. import guidelines
-from . import installation, queue
+from . import installation, queue, servers
 from .address import OutageError
 from .annotations import Task, key_of
-from .connection import Connection, Project, RefusedError, connect
+from .connection import Connection, Project, connect
+from .failures import RefusedError
+from .page import Page, asks_for_verdict
 
 _TURN_SECONDS = 600
 
@@ -25,11 +24,7 @@ _TURN_SECONDS = 600
 @contextmanager
 def turn(store: Store) -> Iterator[None]:
     """Let one command at a time work on the project, also from a copy of the workspace."""
-    if not queue.load(store).mark:
-        with store.writing():
-            link = queue.load(store)
-            queue.save(store, replace(link, mark=link.mark or uuid.uuid4().hex))
-    name = sha256(queue.load(store).mark.encode()).hexdigest()[:32]
+    name = sha256(queue.mark(store).encode()).hexdigest()[:32]
     lock_file = installation.folder().parent / "locks" / name
     try:
         with FileLock(lock_file, _TURN_SECONDS, is_singleton=True):
@@ -38,12 +33,21 @@ def turn(store: Store) -> Iterator[None]:
         raise OutageError("Another push or pull is taking long. Try again after it.") from None
 
 
+@contextmanager
+def opened(store: Store) -> Iterator["StudioProject"]:
+    """The workspace's project for one turn, on its own server or the user's."""
+    with connect(servers.of(store)) as studio, turn(store):
+        yield StudioProject(store, studio)
+
+
 class StudioProject:
     """The project during one `turn`. `link` follows what is learnt, and the caller saves it."""
 
     def __init__(self, store: Store, studio: Connection) -> None:
         self.store, self.studio = store, studio
         self.link = queue.load(store)
+        self.published = True
+        """In the Enterprise edition, annotators see only published projects."""
 
     @property
     def id(self) -> int:
@@ -70,95 +74,72 @@ class StudioProject:
         return found[0]
 
     def prepare(self) -> bool:
-        """Have a project that asks the current question, and say whether it had to be made."""
-        if found := self.find():
-            self._reword(found)
-        else:
-            self._create()
+        """Have a project that shows the current page, and say whether it had to be made."""
+        found = self.find()
+        page = Page(*guidelines.read(self.store), has_plugin=self.studio.has_plugin)
+        project = found or self._create(page)
+        self.published = project.published
+        if not (self.published or self.link.page):  # Whoever unpublishes it later means to.
+            self._publish()
+        if found:
+            self._update_page(found, page)
+        self.link.wording, self.link.page = [page.question, page.guidelines], page.fingerprint
         return not found
 
-    def _create(self) -> None:
-        words = guidelines.read(self.store)
+    def _create(self, page: Page) -> Project:
         project = self.studio.create_project(
             title=f"Cutline: {self.store.path.parent.name}/{self.store.path.stem}"[:50],
             description=f"Made by Cutline, which finds it by this mark: {self.link.mark}",
-            label_config=words.config,
-            expert_instruction=words.instructions,
+            label_config=page.config,
+            expert_instruction=page.instructions,
         )
         self._adopt(project)
-        self.link.wording = list(words)
+        return project
 
-    def _reword(self, project: Project) -> None:
-        """Send new wording, or mend a page that gives no verdicts. Other edits to it stay."""
-        words = guidelines.read(self.store)
-        if self.link.wording == list(words) and guidelines.asks_for_verdict(project.config):
+    def _publish(self) -> None:
+        with suppress(RefusedError):  # The token's role may not allow it.
+            self.studio.update_project(self.id, is_published=True)
+            self.published = all(project.published for project in self.studio.projects(self.id))
+
+    def _update_page(self, project: Project, page: Page) -> None:
+        """Send a page that has changed, or mend one that gives no verdicts. Other edits stay."""
+        usable = asks_for_verdict(project.config)
+        if usable and self.link.page == page.fingerprint:
             return
         try:
             self.studio.update_project(
-                self.id, label_config=words.config, expert_instruction=words.instructions
+                self.id, label_config=page.config, expert_instruction=page.instructions
             )
         except RefusedError as error:
             if error.status != 400:
                 raise
-            raise ServiceError(
-                f"The labelling page of project {self.id} was edited and then used, so Cutline "
-                "cannot replace it. Delete the annotations made with the edited page, or run "
-                "`cutline pull` and delete the project; then push again."
-            ) from None
-        self.link.wording = list(words)
-
-    def answered_elsewhere(self) -> list[int]:
-        """Rows that need no labeller here: answered in the app, by a file or through a twin."""
-        with self.store.reading():
-            waiting, votes = batches.waiting(self.store), labels.on_asked_rows(self.store)
-        elsewhere = {v.row for v in votes if v.answer != "skipped" and v.source != self.link.source}
-        wanted = {*waiting, *(vote.row for vote in votes)} - elsewhere
-        return sorted(set(self.rows.values()) - wanted)
-
-    def survey(self) -> list[Task]:
-        """List the tasks, and put right what a failure or a label from elsewhere has left."""
-        link, tasks = self.link, self.studio.tasks(self.id)
-        link.size, link.closed = len(tasks), self.answered_elsewhere()
-        copies: dict[int, list[Task]] = defaultdict(list)
-        for task in tasks:
-            if (row := self.row_of(task)) is not None:
-                copies[row].append(task)
-        wanted = dict.fromkeys(link.doubled, 2) | dict.fromkeys(link.closed, 0)
-        for row, found in copies.items():
-            kept, *spare = sorted(found, key=lambda task: not task["annotations"])
-            self._ask_people(kept, wanted.get(row, 1))
-            # An import that seemed to fail can land after it has been sent again.
-            for task in spare:
-                if not task["annotations"]:
-                    self.studio.delete_task(task["id"])
-                    link.size -= 1
-        link.rows = sorted(copies)
-        return tasks
-
-    def _ask_people(self, task: Task, people: int) -> None:
-        """The stream offers a task until `overlap` people have labelled it.
-
-        That field of a task gives overlap for chosen rows, which the Community edition has no
-        setting for. At 0 it retires a task, where deleting it would lose an annotation that
-        someone is just submitting.
-        """
-        if task["overlap"] < people or not (people or task["is_labeled"]):
-            done = sum(not note["was_cancelled"] for note in task["annotations"])
-            self.studio.update_task(task["id"], overlap=people, is_labeled=done >= people)
+            if not (usable and self.link.wording == [page.question, page.guidelines]):
+                raise ServiceError(
+                    f"The labelling page of project {self.id} was edited and then used, so Cutline "
+                    "cannot replace it. Delete the annotations made with the edited page, or run "
+                    "`pull()` and delete the project; then push again."
+                ) from None
 
     def _adopt(self, project: Project) -> None:
         link = self.link
         if (project.id, project.created) != (link.project, link.created):
-            self.link = queue.Link(
-                link.mark, project.id, project.created, doubled=link.doubled, overlap=link.overlap
-            )
-        self.link.stream = f"{self.studio.address.public_url}/projects/{project.id}/data?labeling=1"
+            kept = {name: getattr(link, name) for name in ("doubled", "overlap", "valid_from")}
+            self.link = queue.Link(link.mark, project.id, project.created, **kept)
+        # On a stock server only the table's "Label All Tasks" button keeps people off each
+        # other's rows. A link straight into the queue ignores locks, and obeys table filters.
+        table = f"{self.studio.address.public_url}/projects/{project.id}/data"
+        self.link.stream = f"{table}?labeling=1" if self.studio.has_plugin else table
 
 
 def stream_link(store: Store) -> str:
     """Where people label this workspace's rows. The project is made if there is none."""
-    with connect() as studio, turn(store):
-        project = StudioProject(store, studio)
+    with opened(store) as project:
         project.prepare()
         queue.save(store, project.link)
     return project.link.stream
+
+
+def directions(stream: str) -> str:
+    """A sentence that tells a labeller where to go."""
+    button = "" if stream.endswith("labeling=1") else ' with the button "Label All Tasks"'
+    return f"Label{button} at {stream}"
