@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from cutline import Workspace
-from tests.support.embeddings_server import EmbeddingsServer, real_model
+from support.embeddings_server import EmbeddingsServer, real_model
 
 from ..speed.figure import CUTLINE, POOLS
 from ..tables import header, line

@@ -5,6 +5,7 @@ import platform
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -34,13 +35,19 @@ PACKAGES = {
     "deepeval": ("deepeval==4.3.1", _OPENAI),
     "inspect": ("inspect-ai==0.3.299", _OPENAI),
 }
-BESIDE_CUTLINE: tuple[str, ...] = ()
+BESIDE_CUTLINE = ("ragas", "deepeval")
+"""These are resolved and installed together with Cutline. The others borrow its packages."""
+_ROOT = Path(__file__).parents[2]
 
 
 def install(tool: str) -> Path:
     """The program that runs the tool. It is kept in the user's cache folder for the next run."""
     packages = PACKAGES[tool]
-    pins = hashlib.sha256(repr((packages, sys.version)).encode()).hexdigest()[:8]
+    ours = ""
+    if tool in BESIDE_CUTLINE:
+        packages = (*packages, "--editable", str(_ROOT))
+        ours = tomllib.loads((_ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    pins = hashlib.sha256(repr((packages, sys.version, *ours)).encode()).hexdigest()[:8]
     folder = user_cache_path("cutline") / "tools" / f"{tool}-{pins}"
     if tool == "promptfoo":
         if not shutil.which("npm"):
