@@ -103,7 +103,8 @@ def status(context: typer.Context, as_json: Json = False) -> None:
     say(f"Workspace  {path}{'' if path.exists() else ' (not made yet)'}")
     say(f"Rows       {found.rows:,}")
     say(f"Labels     {found.labels:,}, of which {found.matches:,} match")
-    say(f"Batches    {found.batches}, with {count(found.waiting, 'row')} waiting")
+    second = f" ({found.second_opinions:,} for a second opinion)" if found.second_opinions else ""
+    say(f"Batches    {found.batches}, with {count(found.waiting, 'row')} waiting{second}")
     if found.ties:
         say(f"Ties       {found.ties:,}, to settle in the app")
     say(f"Objective  {found.objective}\n")

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...db import batches, labels, rows, scores
 from ...db.store import Store
-from ..labelling.label_studio.queue import unpushed
+from ..labelling.label_studio.queue import second_opinions, unpushed
 from ..scorers.registry import traits_of
 from ..scoring.sample import needed_rows
 from ..stats.objective import DEFAULT_OBJECTIVE, Objective
@@ -37,13 +37,15 @@ class Status:
     matches: int = 0
     ties: int = 0
     waiting: int = 0
-    """Drawn rows that nobody has answered on."""
+    """Drawn rows that nobody has answered on, and those in `second_opinions`."""
     batches: int = 0
     scored: dict[str, int] = field(default_factory=dict)
     """How many rows each model has scored."""
     objective: str = DEFAULT_OBJECTIVE
     next_step: Step = "import"
     """`rethink` means that more labels will not help, and that no model is `ready`."""
+    second_opinions: int = 0
+    """Rows for two people that have one answer. They do not hold up the next step."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -59,6 +61,7 @@ def status(store: Store, objective: Objective, result: dict[str, Any] | None) ->
         }
         scored = {name: int(found.sum()) for name, found in has_score.items()}
         drawn = sum(batch.kind == "drawn" for batch in batches.read(store))
+        second = len(second_opinions(store))
         step: Step
         if not size:
             step = "import"
@@ -71,7 +74,16 @@ def status(store: Store, objective: Objective, result: dict[str, Any] | None) ->
         else:
             step = "calibrate" if matches + mismatches and not result else "sample"
     return Status(
-        size, matches + mismatches, matches, ties, waiting, drawn, scored, objective.spec, step
+        rows=size,
+        labels=matches + mismatches,
+        matches=matches,
+        ties=ties,
+        waiting=waiting + second,
+        batches=drawn,
+        scored=scored,
+        objective=objective.spec,
+        next_step=step,
+        second_opinions=second,
     )
 
 
