@@ -60,6 +60,10 @@ def test_rows_are_found_wherever_json_keeps_them(document):
     assert texts(document) == TEXTS
 
 
+def test_a_lone_record_of_scores_is_no_map_of_labels():
+    assert "Its columns are: e5, bge." in refusal({"e5": 0.01, "bge": 0.99})
+
+
 def test_a_second_list_of_rows_is_named_and_can_be_chosen(workspace):
     file = save({"splits": {"train": ROWS[:2], "test": ROWS[2:]}})
     assert "did not read the rows in splits.test" in workspace.import_file(file).notes[0]

@@ -152,7 +152,8 @@ def _object(value: Record, path: Path, recognises: Recognises) -> _Place:
         inner = max((_merit(c, recognises) for c in cells if isinstance(c, dict)), default=0)
         if inner <= named:
             return _Place(path, _transposed, named)
-    if named or list in kinds:
+    scores = any(type(each) is float and not each.is_integer() for each in value.values())
+    if named or list in kinds or (scores and dict not in kinds):
         return _Place(path, _single, named)
     records = [each for each in value.values() if isinstance(each, dict)]
     alike = len(records) == len(value) and records
