@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ...workflow.stats.objective import DEFAULT_OBJECTIVE
 from ..text import count
 from . import columns
 from .common import Json, remark, say, say_json, say_table, show_progress
@@ -25,7 +26,7 @@ def simulate(
     group: columns.Group = None,
     scores: columns.Scores = None,
     distances: columns.Distances = None,
-    objective: Annotated[str, typer.Option(metavar="SPEC", help=OBJECTIVES)] = "f1",
+    objective: Annotated[str, typer.Option(metavar="SPEC", help=OBJECTIVES)] = DEFAULT_OBJECTIVE,
     positive: Positive = None,
     model: Annotated[str | None, typer.Option(help="Spend the labels on this model alone.")] = None,
     budget: Annotated[int, typer.Option(min=1, help="Labels to spend in each replay.")] = 200,

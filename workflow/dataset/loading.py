@@ -9,7 +9,7 @@ from ...db import batches, labels, rows, scores, settings
 from ...db.records import Model, Row, StoredBatch
 from ...db.store import Store
 from ..scorers.registry import traits_of
-from ..scorers.text_features import WORD_FEATURES
+from ..scorers.text_features import FEATURES
 from ..scoring.sample import Sample, numbered, read_sample
 from ..stats.pool import UNDECIDED, UNLABELLED, Batch, Bools, Floats, Ints, Pool, PoolModel
 from ..stats.subsample import LIMIT
@@ -72,7 +72,7 @@ class PoolLoader:
         pool = Pool(
             models=tuple(map(_pool_model, models)),
             scores=matrix,
-            features=texts.features[:, :WORD_FEATURES],
+            features=texts.features[:, [name.startswith("words/") for name in FEATURES]],
             topics=texts.topics,
             text_ids=texts.text_ids,
             groups=sample.groups[numbers],

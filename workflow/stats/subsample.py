@@ -47,7 +47,3 @@ def group_samples(keys: Keys, groups: Ints, uniform: Bools) -> Bools:
     sampled = np.zeros(len(keys), dtype=bool)
     sampled[rows[place < quota]] = True
     return sampled
-
-
-def subsample(rows: int) -> Ints:
-    return np.flatnonzero(uniform_sample(random_keys(rows)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..pool import Batch, Bools, Floats, Ints, Pool
-from .inputs import impute, score_scales
+from .inputs import further_inputs, impute, score_scales
 
 MAX_GROUPS = 100
 GROUP_SPREAD = 1.0
@@ -32,8 +32,10 @@ class DesignMatrix:
         self._pool = pool
         reference = np.flatnonzero(pool.subsample)
         features = pool.features[pool.text_ids[reference]].astype(np.float32)
+        self._varying = np.flatnonzero(np.ptp(features, axis=0))
         self._feature_mean = features.mean(axis=0)
         self._feature_spread = np.maximum(features.std(axis=0), 0.2)
+        self._further = further_inputs(pool, reference)
         self._scales, self._gaps = self._scaled_scores(reference)
         self._both_classes = len(np.unique(pool.labels[pool.counted])) == 2
         self._shaped = self._most_telling()
@@ -60,6 +62,7 @@ class DesignMatrix:
         shapes = scales[:, self._shaped] - own[:, self._shaped, None]
         features = self._features(rows)
         overlap = features.mean(axis=1, keepdims=True)
+        features = features[:, self._varying]
         groups = self._groups(rows)
         sloped = groups[:, :_MAX_SLOPED_GROUPS]
         late = np.cumsum(self._arrivals(rows)[:, ::-1], axis=1)
@@ -73,7 +76,8 @@ class DesignMatrix:
             Term(overlap, 0.8, _HEAVY, centre=1.0),
             # One model or feature may know better than the rest.
             Term(own if models > 1 else own[:, :0], 0.5 * crowding, _CAUCHY),
-            Term(features, 0.4, _HEAVY),
+            Term(features, 0.3, _HEAVY),
+            Term(self._further[rows], 0.5, _HEAVY),
             # The rise may bend, level off or turn back.
             Term(shapes.reshape(len(rows), 3 * len(self._shaped)), 0.5, _HEAVY),
             Term(_bumps(scales[:, self._shaped, 1]), 0.3 * crowding**0.25),

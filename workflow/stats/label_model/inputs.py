@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ..pool import Bools, Floats, Ints
+from ..pool import Bools, Floats, Ints, Pool
 
 _LEVELS = np.array([NormalDist().cdf(z) for z in np.linspace(-3.6, 3.6, 97)])
 _DONORS = 8
@@ -37,6 +37,18 @@ def score_scales(scores: Floats, reference: Ints) -> Floats:
     )
     scales[np.isnan(scores)] = np.nan
     return scales.astype(np.float32)
+
+
+def further_inputs(pool: Pool, reference: Ints) -> Floats:
+    """(n, k). The blend's inputs that are neither scores nor `Pool.features`, standardised."""
+    names = {model.name for model in pool.models}
+    columns = [np.zeros((len(pool), 0), dtype=np.float32)]
+    for name, values in pool.blend_inputs.items():
+        known = values[reference][~np.isnan(values[reference])].astype(float)
+        if name not in names and not name.startswith("words/") and len(known) and np.ptp(known):
+            scaled = ((values - known.mean()) / max(known.std(), 0.2)).clip(-4, 4)
+            columns.append(scaled.astype(np.float32)[:, None])
+    return np.nan_to_num(np.hstack(columns))
 
 
 def impute(values: Floats, predictors: Floats, labelled: Bools) -> Floats:

@@ -52,16 +52,18 @@ def simulate(
     """Regret against labels spent, beside a uniform sample."""
     if min(budget, batches, seeds) < 1:
         raise InputError("A replay needs a budget, batches and seeds of at least 1 each.")
-    truth = Truth(pool, objective)
-    names = [objective.model] if objective.model in truth.curves else list(truth.curves)
-    judged = {i: model.name for i, model in enumerate(pool.models) if model.name in names}
+    source = Truth(pool, objective)
+    present = [model.name for model in source.hidden().models]
+    names = [name for name in present if name in source.curves]
+    names = [objective.model] if objective.model in names else names
+    judged = {i: name for i, name in enumerate(present) if name in names}
     totals = spending(min(budget, len(np.unique(pool.text_ids))), batches)
     outcomes = np.empty((seeds, len(totals), len(judged), 3))
     for seed in range(seeds):
         progress("Replaying", seed, seeds)
         shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(pool.subsample))
-        for step, labelled in enumerate(replay(truth, totals, seed)):
-            results = calibrate(labelled, objective).models
+        for step, labelled in enumerate(replay(source, totals, seed)):
+            results, truth = calibrate(labelled, objective).models, source.of(labelled)
             outcomes[seed, step] = [
                 (
                     truth.regret(name, results[name].threshold),

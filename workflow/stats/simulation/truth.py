@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....errors import InputError
+from ..blend.columns import with_fitted_models
 from ..curve import trace
 from ..objective import Objective
 from ..pool import UNDECIDED, UNLABELLED, Batch, Ints, Pool
@@ -13,6 +14,7 @@ from ..pool import UNDECIDED, UNLABELLED, Batch, Ints, Pool
 class Truth:
     def __init__(self, pool: Pool, objective: Objective) -> None:
         self.pool, self.objective = pool, objective
+        self._blended = any(model.fitted for model in pool.models)
         usable = (pool.labels >= 0) & (pool.weights > 0)
         self.curves = {}
         for model, scores in zip(pool.models, pool.scores.T, strict=True):
@@ -27,7 +29,8 @@ class Truth:
 
     def hidden(self) -> Pool:
         """The pool before anyone was asked."""
-        return replace(self.pool, labels=np.full(len(self.pool), UNLABELLED), batches=())
+        hidden = replace(self.pool, labels=np.full(len(self.pool), UNLABELLED), batches=())
+        return self._refitted(hidden)
 
     def answer(self, pool: Pool, batch: Batch) -> Pool:
         """`pool` once the batch is labelled. A label serves every row with the same texts."""
@@ -35,7 +38,16 @@ class Truth:
         given = self.pool.labels[batch.rows[::-1]]  # of several twins, the first is asked
         answers[pool.text_ids[batch.rows[::-1]]] = np.where(given < 0, UNDECIDED, given)
         labels = np.where(pool.labels == UNLABELLED, answers[pool.text_ids], pool.labels)
-        return replace(pool, labels=labels, batches=(*pool.batches, batch))
+        return self._refitted(replace(pool, labels=labels, batches=(*pool.batches, batch)))
+
+    def of(self, labelled: Pool) -> "Truth":
+        """The truth about the models of a replayed pool, whose blend is fitted on its labels."""
+        if not self._blended:
+            return self
+        return Truth(replace(labelled, labels=self.pool.labels, batches=()), self.objective)
+
+    def _refitted(self, pool: Pool) -> Pool:
+        return with_fitted_models(pool, self.objective) if self._blended else pool
 
     def regret(self, name: str, threshold: float | None) -> float:
         """The points that a threshold loses against the best one. None passes everything.
