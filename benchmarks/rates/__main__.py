@@ -83,7 +83,7 @@ def runs(seeds: range) -> Iterator[str]:
                 a, b = np.split(pair.labels, 2)
                 errors.append(found.error)
                 baseline.append(uniform_variance(b - a, LABELS // 2))
-                if not last.difference.labels == last.difference.rows:
+                if last.difference.labels != last.difference.rows:
                     covered.append(found.file_covered)
             if last.difference.labels == last.difference.rows:
                 cells.append("exact")
