@@ -11,6 +11,7 @@ from .records import BatchKind, StoredBatch
 from .store import Store, now
 from .tables import BatchTable, DrawTable
 
+# SQLite's CROSS JOIN fixes the order of a join, so that only labelled rows' texts are read.
 _WAITING = """
 WITH unanswered AS (
     SELECT * FROM draws JOIN rows ON number = draws.row

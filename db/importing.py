@@ -1,6 +1,7 @@
 """Writing rows, and the labels that come with them, in bulk.
 
-These are raw SQL because a million rows take several times as long through a session.
+The bulk writes are raw SQL, since a session takes about four times as long
+(benchmarks/speed/importing_paths.py).
 """
 
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,7 @@
 """Reading rows. `db.importing` writes them.
 
-Whole columns and pages are read with the driver's own cursor. Through a session, a million rows
-take over twice as long.
+Whole columns and pages are read with the driver's own cursor. A session takes over three times
+as long (benchmarks/speed/importing_paths.py).
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -57,6 +57,12 @@ def numbers_of(store: Store, ids: Iterable[str], group: str | None = None) -> di
         query, values = f"{query} AND group_name = ?", [*values, group]
     with store.reading() as connection:
         return dict(connection.exec_driver_sql(query, tuple(values)).cursor.fetchall())
+
+
+def has_group(store: Store, name: str) -> bool:
+    with store.session() as session:
+        query = select(RowTable.number).where(RowTable.group_name == name)
+        return session.scalar(query.limit(1)) is not None
 
 
 def any_id_ends_with(store: Store, ending: str) -> bool:

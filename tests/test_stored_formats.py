@@ -1,8 +1,12 @@
 """What a released Cutline stored opens, whole, in this one. Never regenerate the fixtures."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 from cutline import Workspace, load_thresholds
+from cutline.db import labels, settings
+from cutline.workflow.labelling import guidelines
 from support.data import ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -18,11 +22,26 @@ def test_a_workspace_of_format_0001():
         assert (row.references, row.group) == (("Hà Nội", "河内"), "a")
         assert (workspace.objective.spec, workspace.objective.model) == ("precision:0.8", "good")
 
-        good, far, _ = workspace.calibrate().models.values()
+        good, far = map(workspace.calibrate().models.get, ("good", "far"))
         assert good.guarantee
         assert good.threshold <= 0.83  # The cut that these labels had certified still stands.
         assert (far.operator, far.threshold, far.pinned) == ("<=", 0.62, True)
         assert len(workspace.sample(5)) == 5
+
+
+def test_the_guidelines_and_subsample_of_format_0001_are_carried_over():
+    shutil.copy(FIXTURES / "workspace-0001.db", "old.db")
+    with closing(sqlite3.connect("old.db")) as connection, connection:
+        connection.execute("""REPLACE INTO settings VALUES ('wording', '{"question": "Same?"}')""")
+        connection.execute("INSERT INTO rows VALUES (10000, 'late', '', '[]', '', NULL)")
+    with Workspace("old.db") as workspace:
+        store = workspace.store
+        assert guidelines.read(store) == guidelines.Wording(question="Same?")
+        assert settings.get(store, "subsample_seed") == 0
+        guidelines.write(store, "Equal?", old_labels="keep")
+        assert sum(labels.tally(store)[:2]) == 79
+        guidelines.write(store, "Identical?", old_labels="retire")
+        assert labels.standing(store) == []
 
 
 def test_a_thresholds_file_of_version_1():

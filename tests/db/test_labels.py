@@ -23,6 +23,7 @@ def label_of(store, row):
     return dict(zip(decisions.rows, decisions.labels, strict=True)).get(row)
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(st.sampled_from(ANSWERS), st.sampled_from("abc")), max_size=8))
 def test_the_majority_of_latest_answers_decides(store, history):

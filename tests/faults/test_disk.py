@@ -24,7 +24,7 @@ def folder(labelled):
     """Gives every file's bytes."""
     write_jsonl(Path("more.jsonl"), made_up(500, start=60))
     Path("labels.csv").write_text("id,label,annotator\nr1,1,ana\n")
-    Path("out.json").write_text("old")
+    Path("out.json").touch()
     labelled.export("t.json")
     return lambda: {file.name: file.read_bytes() for file in Path().iterdir()}
 

@@ -16,10 +16,10 @@ from support.embeddings_server import MODEL, EmbeddingsServer
 from support.kills import Killer
 from support.rows import made_up
 
+pytestmark = pytest.mark.slow
+
 NEXT_RELEASE = """
 from alembic import op
-
-pytestmark = pytest.mark.slow
 
 revision, down_revision = "9999", {latest!r}
 
@@ -79,13 +79,13 @@ def test_export(labelled, contents):
     command, target = ("export", "-o", "t.csv"), Path("t.csv")
     before, _ = rehearsed(contents, *command)
     new, files = target.read_text(), set(Path().iterdir())
-    target.write_text("old")
+    target.write_text(old := new.partition("\n")[0])
     for _ in killed(30, *command):
-        assert target.read_text() in ("old", new)
+        assert target.read_text() in (old, new)
         assert cutline(*command).status == 0
         assert target.read_text() == new and set(Path().iterdir()) == files
         assert contents()["labels"] == before["labels"]
-        target.write_text("old")
+        target.write_text(old)
 
 
 def test_the_first_migration(contents):

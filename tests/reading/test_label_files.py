@@ -4,6 +4,7 @@ import pytest
 
 from cutline.db import batches, labels
 from cutline.errors import InputError
+from cutline.workflow.labelling import guidelines
 from support.cli import cutline
 from support.files import as_csv, save
 from support.rows import made_up
@@ -132,6 +133,13 @@ def test_label_studios_flat_exports_go_by_key_and_not_by_task_id(workspace, rows
     workspace.import_labels(save(saved(flat)))
     assert decided(workspace) == {1: 0}
     assert labels.standing(workspace.store)[0].seconds == 2.5
+
+
+def test_annotations_made_under_retired_guidelines_do_not_count(workspace, rows):
+    guidelines.write(workspace.store, "Is it exactly right?", old_labels="retire")
+    found = workspace.import_labels(save([task(rows[1].key, annotation("match"))]))
+    assert found.notes == ["Not counting 1 answer from retired guidelines."]
+    assert decided(workspace) == {}
 
 
 def test_an_export_of_someone_elses_project_needs_its_id_column_named(workspace):

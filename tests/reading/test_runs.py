@@ -49,6 +49,12 @@ def test_new_responses_under_old_ids_are_refused_with_the_way_on(workspace):
     assert "another name with --run" in cutline("import", save(V2), "--run", "v2").err
 
 
+def test_a_run_is_not_mixed_into_a_group_that_has_other_responses(workspace):
+    workspace.import_file(save([{**row, "model": "gpt"} for row in V1]))
+    with pytest.raises(InputError, match="another name"):
+        workspace.import_file(save(V2, "new.json"), run="gpt")
+
+
 def test_a_forgotten_run_name_adds_no_rows(both):
     with pytest.raises(InputError, match="`run=`"):
         both.import_file(save([{**V1[0], "response": "third"}]))

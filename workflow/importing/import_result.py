@@ -135,11 +135,14 @@ class LabelsImported:
     """Rows whose earlier label the file overruled."""
     outdated: int
     """Rows that were relabelled after the file was exported or last read, and stay so."""
+    retired: int
+    """Answers that were given under guidelines whose labels no longer count."""
     remarks: list[str]
 
     @property
     def notes(self) -> list[str]:
         notes = {
+            f"Not counting {_count(self.retired, 'answer')} from retired guidelines.": self.retired,
             f"Corrected {_count(self.corrected, 'earlier label')}.": self.corrected,
             f"Kept {_count(self.outdated, 'label')} changed since this file.": self.outdated,
             f"Recorded {_count(self.undecided, 'answer')} as unsure or skipped.": self.undecided,
@@ -148,11 +151,8 @@ class LabelsImported:
             "The rows count as a uniform sample of the workspace.": self.random,
         }
         told = [note for note, applies in notes.items() if applies]
-        return (
-            [f"{self.name}: {note}" for note in self.remarks]
-            + told
-            + _standing(self.labels, self.steering)
-        )
+        standing = [] if self.retired else _standing(self.labels, self.steering)
+        return [f"{self.name}: {note}" for note in self.remarks] + told + standing
 
     def summary(self) -> list[str]:
         found = f"labels for {_count(self.labels, 'row')}, {_count(self.changed, 'new answer')}"

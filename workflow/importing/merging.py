@@ -35,6 +35,8 @@ class Merge:
     def __init__(self, store: Store, layout: Layout, given: Columns, run: str | None) -> None:
         self._store, self._layout, self._given, self._run = store, layout, given, run
         self._finder = RowFinder(store, run)
+        self._other_ids = rows.has_group(store, run) if run else bool(self._finder.runs)
+        """Whether a row may be here under another id than the one that it would now be given."""
         self._start = self._end = rows.count(store)
         self._numbers: list[NDArray[np.int64]] = []
         self._values: dict[str | None, list[NDArray[np.float64]]] = {}
@@ -84,9 +86,7 @@ class Merge:
 
     def _may_be_new(self, chunk: Chunk) -> bool:
         """Whether the rows are new unless their very ids are taken, which inserting finds out."""
-        runs = self._finder.runs
-        other_ids = self._run in runs if self._run else runs
-        return not (self._layout.missing() or other_ids or self._finder.respelt(chunk.ids))
+        return not (self._layout.missing() or self._other_ids or self._finder.respelt(chunk.ids))
 
     def _append(self, chunk: Chunk) -> bool:
         """False, with nothing added, unless every id is new."""
@@ -157,7 +157,7 @@ class Merge:
                 cause = f"id {quoted(new.id)} has a different {role}"
                 texts = f"({quoted(' | '.join(before))}, not {quoted(' | '.join(after))})"
                 where = "earlier in the file" if old.number >= self._start else "in the workspace"
-                fix = "name a unique column with `id=`, or leave `id=` blank to make ids from texts"
+                fix = "name a unique column with `id=`, or give it '' to make ids from the texts"
                 if old.number < self._start:
                     another = "another name" if self._run else "a name"
                     fix = f"if this is a new run, give it {another} with `run=`; otherwise {fix}"
@@ -180,7 +180,7 @@ class Merge:
             raise InputError(
                 f"{self._layout.origin.name} lists id {quoted(id_)} more than once, with different "
                 f"{f'{model} scores' if model else 'labels'}. "
-                "Keep one, or leave `id=` blank to keep all."
+                "Keep one, or give `id=` the name '' to keep all."
             )
         return by_row
 

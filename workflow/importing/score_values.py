@@ -2,13 +2,14 @@
 
 import math
 import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .records import PlacedError
-from .values import ANSWERS, each, quoted, word
+from .records import ABSENT, PlacedError
+from .values import ANSWERS, by_distinct_value, quoted, word
 
 _SPREADSHEET_ERROR = re.compile(r"#[a-z/0]+[!?]?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*(?:(?!\1)([,.])\d+)?")
@@ -31,9 +32,8 @@ class ScoreReader:
         """NaN wherever a score is missing or not finite."""
         found = None if "," in self._decimal_marks else _plain_numbers(values)
         if found is None:
-            for value in values:
-                self._learn(value)
-            found = np.array(each(self._score, values))
+            by_distinct_value(self._learn, values)
+            found = np.array(by_distinct_value(self._score, values))
         elif np.any(found != np.round(found), where=np.isfinite(found)):
             self._decimal_marks.add(".")
         found = np.where(np.isfinite(found), found, np.nan)
@@ -86,10 +86,12 @@ class ScoreReader:
 
 
 def _plain_numbers(values: list[Any]) -> NDArray[np.float64] | None:
-    try:
-        return np.fromiter(map(float, values), np.float64, len(values))
-    except (TypeError, ValueError, OverflowError):
-        return None
+    """None unless each value is blank, or a number as Python writes it."""
+    without_blanks = (math.nan if value in (None, "", ABSENT) else value for value in values)
+    for tried in (values, without_blanks):
+        with suppress(TypeError, ValueError, OverflowError):
+            return np.fromiter(map(float, tried), np.float64, len(values))
+    return None
 
 
 def _written(value: Any) -> str:

@@ -37,7 +37,7 @@ _LIST = re.compile(rf"\[\s*+(?:(?:{_QUOTED.pattern})[\s,]*+)*+]")
 
 def texts(values: list[Any]) -> list[str]:
     if set(map(type, values)) != {str}:
-        values = each(text, values)
+        values = _each(text, values)
     _check(values)
     return values
 
@@ -49,12 +49,12 @@ def references(values: list[Any]) -> list[tuple[str, ...]]:
     lists = [value if type(value) is list else [value] for value in values]
     if _filled(list(chain.from_iterable(lists))):
         return list(map(tuple, lists))
-    return each(lambda found: tuple(filter(str.strip, texts(found))), lists)
+    return _each(lambda found: tuple(filter(str.strip, texts(found))), lists)
 
 
 def unlisted(values: list[Any]) -> list[Any]:
     """The values, with a list in place of each text that spells one."""
-    return each(lambda value: _list_in(value) if holds_list(value) else value, values)
+    return _each(lambda value: _list_in(value) if holds_list(value) else value, values)
 
 
 def names(values: list[Any]) -> list[str]:
@@ -78,7 +78,7 @@ def groups(values: list[Any]) -> list[str | None]:
 
 
 def labels(values: list[Any]) -> list[Answer | None]:
-    return _by_distinct_value(_label, values)
+    return by_distinct_value(_label, values)
 
 
 class LabelReader:
@@ -90,7 +90,7 @@ class LabelReader:
         """The decided words that the column has held, each with its first spelling."""
 
     def __call__(self, values: list[Any]) -> list[Answer | None]:
-        return _by_distinct_value(self._label, values) if self._match else labels(values)
+        return by_distinct_value(self._label, values) if self._match else labels(values)
 
     @property
     def mismatches(self) -> list[str]:
@@ -156,7 +156,7 @@ def quoted(value: Any) -> str:
     return repr(shown if len(shown) <= 60 else shown[:57] + "...")
 
 
-def each(convert: Callable[[Any], T], values: Sequence[Any]) -> list[T]:
+def _each(convert: Callable[[Any], T], values: Sequence[Any]) -> list[T]:
     found: list[T] = []
     try:
         found.extend(map(convert, values))
@@ -210,11 +210,11 @@ def word(value: Any) -> str:
     return "" if found in _NOTHING else found
 
 
-def _by_distinct_value(convert: Callable[[Any], T], values: list[Any]) -> list[T]:
+def by_distinct_value(convert: Callable[[Any], T], values: list[Any]) -> list[T]:
     with suppress(TypeError, ValueError):
         known = {value: convert(value) for value in set(values)}
         return [known[value] for value in values]
-    return each(convert, values)
+    return _each(convert, values)
 
 
 def _label_word(value: Any) -> str:

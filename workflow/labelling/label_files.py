@@ -17,6 +17,7 @@ class LabelsRead(NamedTuple):
     """A row for each answer."""
     answers: list[Answer]
     recorded: Recorded
+    retired: int = 0
     unknown: int = 0
     unreadable: int = 0
 

@@ -58,6 +58,7 @@ def import_labels(
             columns=read.columns,
             labels=len(labelled),
             undecided=int(np.sum(~decided)),
+            retired=read.retired,
             unknown=read.unknown,
             unreadable=read.unreadable,
             random=random and declare_random(store, list(dict.fromkeys(read.answered))),

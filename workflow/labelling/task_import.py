@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from ...db import labels, rows
+from ...db import guidelines, labels, rows
 from ...db.batches import asked
 from ...db.records import Answer, Row
 from ...db.store import Store
@@ -69,11 +69,13 @@ def read_tasks(store: Store, source: Source, given: Columns, finder: RowFinder) 
     if not readable:
         raise InputError(f"{name} has no annotation with a verdict.")
     votes = exported_votes(store, here, known, f"file:{name}")
+    since = guidelines.oldest_valid(store).created_at
     return LabelsRead(
         {"id": name_of(own_key or named) or "(matched by the texts)"},
         [known[said.key] for said in readable],
         [cast(Answer, said.answer) for said in readable],
         Recorded(labels.add(store, votes, reread=True)),
+        retired=sum("" < said.at < since for said in readable),
         unknown=len(answers) - len(here),
         unreadable=len(here) - len(readable),
     )
