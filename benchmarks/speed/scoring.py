@@ -21,6 +21,7 @@ from tests.support.embeddings_server import EmbeddingsServer, hashed
 from .figure import CUTLINE, POOLS, Figure, run
 
 ROWS, HUGE = 2000, 1_000_000
+SHORT = 500  # Characters that any of the models reads at once.
 SERVED = "openai:text-embedding-3-small"
 PEERS = Path(__file__).with_name("scoring_peers.py")
 PEER_PACKAGES = ("sentence-transformers", "llama-index-core", "llama-index-embeddings-openai")
@@ -36,6 +37,22 @@ def measure(scratch: Path) -> Iterator[Figure]:
         yield Figure(work, ours, "s", "sentence-transformers", theirs)
     yield from _served(scratch, _first_rows("evouna_nq", ROWS, scratch), python)
     yield from _huge(scratch)
+    yield from defaults(scratch)
+
+
+def defaults(scratch: Path) -> Iterator[Figure]:
+    """The default run, which should take about as long whatever the file."""
+    rows = [json.loads(line) for line in (POOLS / "evouna_nq.jsonl").read_bytes().splitlines()]
+    words = " ".join(row["response"] for row in rows).split()
+    long = scratch / "long.jsonl"
+    with long.open("w") as file:
+        for i, row in enumerate(rows):
+            response = " ".join(words[i * 17 : i * 17 + 600])
+            print(json.dumps(row | {"response": response}), file=file)
+    for what, data in {"evouna_nq": POOLS / "evouna_nq.jsonl", "600 words": long}.items():
+        workspace = _imported(data, scratch / f"defaults {what}.db")
+        usage = run(CUTLINE, "-w", workspace, "score")
+        yield Figure(f"default scoring, 10,000 rows of {what}", usage.seconds)
 
 
 def _local(data: Path, python: str) -> tuple[float, float]:
@@ -98,7 +115,10 @@ def _imported(data: Path, workspace: Path) -> Path:
 def _check_equal(path: Path, model: str, theirs: Path) -> None:
     with Workspace(path) as workspace:
         ours = scores.read(workspace.store, model)
-    np.testing.assert_allclose(ours, json.loads(theirs.read_text()), rtol=0, atol=1e-4)
+        # The peers drop the end of a long text, which Cutline reads.
+        short = [max(map(len, (r.response, *r.references))) < SHORT for r in workspace.rows()]
+    expected = np.array(json.loads(theirs.read_text()))
+    np.testing.assert_allclose(ours[short], expected[short], rtol=0, atol=1e-4)
 
 
 def _install_peers(folder: Path) -> str:

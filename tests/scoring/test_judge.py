@@ -118,7 +118,7 @@ def test_a_row_with_no_readable_reply_is_missing(workspace, judge, load, stored)
 
 
 def test_a_model_that_takes_no_options_gives_plain_verdicts(workspace, judge, load, stored):
-    judge.unsupported = ("temperature", "logprobs", "max_tokens")
+    judge.unsupported = ("temperature", "logprobs", "max_tokens", "response_format")
     load(PAIRS)
     workspace.score(JUDGE, yes=True)
     assert stored(JUDGE) == [1, 0, 1, 0] and len(judge.billed) == 2

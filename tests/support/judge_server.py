@@ -73,6 +73,13 @@ class JudgeServer(EmbeddingsServer):
             reply = "match" if chance >= 0.5 else "mismatch"
             if self.log_probabilities and body.get("logprobs") and 0 < chance < 1:
                 choice["logprobs"] = {"content": _tokens(chance)}
+            if "response_format" in body:
+                reply = f'{{"verdict":"{reply}"}}'
+                if tokens := (choice["logprobs"] or {}).get("content"):
+                    tokens[:0] = [
+                        {"token": text, "logprob": 0.0} for text in ('{"', "verdict", '":"')
+                    ]
+                    tokens.append({"token": '"}', "logprob": 0.0})
         choice["message"] = {"role": "assistant", "content": reply}
         return 200, orjson.dumps({"object": "chat.completion", "choices": [choice]})
 

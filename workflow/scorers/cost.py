@@ -1,10 +1,5 @@
 """Token counts and prices, estimated from the texts alone."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from .catalogue import list_price
-
 
 def tokens_in(text: str) -> int:
     """An estimate: four ASCII characters make a token, and so do two and a half other bytes.
@@ -15,16 +10,6 @@ def tokens_in(text: str) -> int:
         return 1 + len(text) // 4
     plain = len(text.encode("ascii", "ignore"))
     return 1 + int(plain / 4 + (len(text.encode()) - plain) / 2.5)
-
-
-def is_paid(identity: Mapping[str, Any]) -> bool:
-    return identity.get("kind") == "openai"
-
-
-def price_of(identity: Mapping[str, Any], tokens: float) -> float | None:
-    if not is_paid(identity):
-        return 0.0
-    return list_price(f"openai:{identity['model']}", tokens)
 
 
 def dollars(cost: float | None) -> str:

@@ -19,6 +19,13 @@ _REPLY_TOKENS = 4096  # Room for a reasoning model's working. Other models stop 
 _ALTERNATIVES = 5  # The most that Azure gives.
 _UNREADABLE_AT_START = 100
 _LOG_PROBABILITIES = ("logprobs", "top_logprobs")
+# Small models do not keep to one word unless the server holds them to a schema.
+_SCHEMA = {
+    "type": "object",
+    "properties": {"verdict": {"type": "string", "enum": ["match", "mismatch"]}},
+    "required": ["verdict"],
+    "additionalProperties": False,
+}
 
 
 class Judge(Scorer):
@@ -38,6 +45,10 @@ class Judge(Scorer):
             "temperature": 0,
             "logprobs": True,
             "top_logprobs": _ALTERNATIVES,
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "verdict", "strict": True, "schema": _SCHEMA},
+            },
             limit: _REPLY_TOKENS,
         }
         self._replies = self._readable = 0
@@ -85,9 +96,12 @@ class Judge(Scorer):
                 refused = {name for name in options if name in reason}
                 if "logprob" in reason or "log prob" in reason:
                     refused.update(options.keys() & _LOG_PROBABILITIES)
+                unreadable = TOO_LARGE.search(reason) or "content_filter" in reason
+                if not (refused or unreadable):  # Servers word their refusal of a schema freely.
+                    refused.update(options.keys() & {"response_format"})
                 if refused:
                     self._options = {k: v for k, v in self._options.items() if k not in refused}
-                elif TOO_LARGE.search(reason) or "content_filter" in reason:
+                elif unreadable:
                     return np.nan  # A row is never judged by a part of its text.
                 else:
                     raise

@@ -1,28 +1,20 @@
 """sentence-transformers models of the BERT family, run on onnxruntime."""
 
-import hashlib
 import math
-import os
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
-import orjson
-import platformdirs
 from safetensors import SafetensorError, safe_open
-from tokenizers import Tokenizer
 
 from ...errors import InputError
-from ..common.files import replace_file
 from ..stats.pool import Ints
 from .embedding import Keep, Tick, Vectors, in_parallel, mean_of_windows
 from .hub import ModelFiles
-from .recipe import Recipe, read_recipe
+from .onnx_runtime import cores, load_session, load_tokenizer
+from .recipe import read_recipe
 
 _BATCH_TOKENS = 512
 _JOB_TOKENS = 2048
@@ -38,7 +30,7 @@ class LocalModel:
         files = ModelFiles(model)
         try:
             self._recipe = recipe = read_recipe(files)
-            self._tokenizer = _tokenizer(recipe)
+            self._tokenizer = load_tokenizer(recipe.tokenizer, None)
             weights: Any = safe_open(recipe.weights, "numpy")
             self._words = weights.get_slice("embeddings.word_embeddings.weight")
             positions, types = (
@@ -53,7 +45,7 @@ class LocalModel:
                 f"not one, or is damaged. Name it st:{model} to run it with that package."
             ) from error
         self._positions = positions + types[0]
-        self._session = _session(recipe)
+        self._session = load_session("bert", recipe.config, recipe.weights)
         self._dimensions = dimensions or recipe.dimensions
         self.truncation: int | None = recipe.max_tokens
         self.too_long = 0
@@ -84,7 +76,7 @@ class LocalModel:
                 keep(list(done), np.stack(list(done.values())))
 
         every = [(text, *part) for text, parts in split.items() for part in enumerate(parts)]
-        in_parallel(work, _jobs(every), _cores(), tick)
+        in_parallel(work, _jobs(every), cores(), tick)
 
     def _vectors(self, ids: Ints) -> Vectors:
         """Only the words in use are read from the table, which is most of a model's size."""
@@ -105,39 +97,6 @@ def _windows(ids: list[int], limit: int) -> list[list[int]]:
     return [[first, *inner[start : start + step], last] for start in range(0, len(inner), step)]
 
 
-def _tokenizer(recipe: Recipe) -> Any:
-    definition = orjson.loads(recipe.tokenizer.read_bytes())
-    definition = orjson.dumps({**definition, "padding": None, "truncation": None})
-    tokenizer: Any = Tokenizer.from_str(definition.decode())
-    # Version 1 has to be compiled. sentence-transformers still brings version 0, which has not.
-    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-
-
-def _session(recipe: Recipe) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    # The optimiser would only fuse the sums into their normalisation, which is slower on a CPU.
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return onnxruntime.InferenceSession(_graph(recipe), options, ["CPUExecutionProvider"])
-
-
-def _graph(recipe: Recipe) -> Path | bytes:
-    """Building it takes a second, so it is kept wherever the user's cache can be written."""
-    builder = Path(__file__).with_name("bert.py").read_bytes()
-    source = (recipe.config, recipe.weights.resolve(), recipe.weights.stat().st_mtime_ns, builder)
-    name = hashlib.sha256(repr(source).encode()).hexdigest()[:32]
-    path = platformdirs.user_cache_path("cutline") / f"{name}.onnx"
-    if os.access(path, os.R_OK):
-        return path
-    from .bert import graph
-
-    built = graph(recipe.config, recipe.weights)
-    with suppress(OSError, InputError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(path, built)
-    return built
-
-
 def _jobs(tokens: _Batch) -> Iterator[list[_Batch]]:
     """Batches of equally long texts, the longest first, in jobs of about a second."""
     job: list[_Batch] = []
@@ -153,7 +112,3 @@ def _jobs(tokens: _Batch) -> Iterator[list[_Batch]]:
                 job, size = [], 0
     if job:
         yield job
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

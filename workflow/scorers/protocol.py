@@ -281,15 +281,6 @@ class Scorer(ABC):
                 outputs[name][places] = column
         return Scores(np.where(np.isinf(values), np.nan, values), outputs)
 
-    def score(
-        self, pairs: Iterable[tuple[str | Sequence[str], str]], tick: Tick = lambda: None
-    ) -> "Floats":
-        """The scores alone, for pairs of references and a response that have no question."""
-        return self.evaluate((Item("", *pair) for pair in pairs), tick).values
-
-    def probe(self, tick: Tick = lambda: None) -> list[float]:
-        return self.fingerprint(tick)
-
     def _batches(self, items: Iterable[Item]) -> Iterator[list[Item]]:
         batch: list[Item] = []
         texts = characters = 0

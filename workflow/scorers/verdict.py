@@ -54,7 +54,7 @@ def _verdict(reply: str) -> tuple[float, int] | None:
 def _weighed(tokens: Sequence[Mapping[str, Any]], value: float) -> float:
     """The log odds among the alternatives to the verdict's first token, or NaN if that is unclear.
 
-    A verdict that is not among them gets the most that it could have had. `unsure` counts half.
+    A verdict that is not among them gets half the most that it could have had. `unsure` counts half.
     """
     found = _verdict("".join(token["token"] for token in tokens))
     if found is None or found[0] != value:
@@ -67,7 +67,7 @@ def _weighed(tokens: Sequence[Mapping[str, Any]], value: float) -> float:
     chances = {each["token"]: math.exp(each["logprob"]) for each in listed}
     if _worth(token["token"]) != value:
         return math.nan
-    unlisted = max(min(1 - sum(chances.values()), *chances.values()), math.exp(-_CERTAIN))
+    unlisted = max(min(1 - sum(chances.values()), *chances.values()) / 2, math.exp(-_CERTAIN))
     worths = [(worth, p) for text, p in chances.items() if (worth := _worth(text)) is not None]
     match = sum(worth * p for worth, p in worths) or unlisted
     mismatch = sum((1 - worth) * p for worth, p in worths) or unlisted

@@ -21,8 +21,6 @@ from .defaults import default_rows
 from .items import read_items
 from .plan import ModelPlan, ScoringPlan
 
-__all__ = ["ScoringPlan", "plan", "plan_model"]
-
 _WANTS_PREFIX = re.compile(r"\be5-(small|base|large)")
 _RESERVED = ("blend", "cascade")
 

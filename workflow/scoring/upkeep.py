@@ -44,7 +44,8 @@ def _free(store: Store) -> Iterator[tuple[str, Spec]]:
 
 
 def _score(store: Store, specs: dict[str, Spec], wanted: Ints, anew: bool) -> None:
-    from .planning import ScoringPlan, plan_model
+    from .plan import ScoringPlan
+    from .planning import plan_model
     from .run import run
 
     parts = (plan_model(store, *each, wanted, Context(), anew=anew) for each in specs.items())
