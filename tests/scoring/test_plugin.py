@@ -40,7 +40,9 @@ def test_it_is_scored_calibrated_exported_and_applied(workspace, tmp_path):
     with_plugin("export", "-o", "thresholds.json")
     new = [{"reference": "harbours", "response": text} for text in ("harbors", "mills")]
     write_jsonl(Path("new.jsonl"), new)
-    with_plugin("apply", "new.jsonl", "-t", "thresholds.json", "--model", MODEL, "-o", "out.jsonl")
+    with_plugin(
+        "apply", "new.jsonl", "--thresholds=thresholds.json", "--model", MODEL, "-o", "out.jsonl"
+    )
     right, wrong = map(json.loads, Path("out.jsonl").read_text().splitlines())
     assert right["score"] == pytest.approx(SequenceMatcher(None, "harbours", "harbors").ratio())
     assert (right["pass"], wrong["pass"]) == (True, False)
