@@ -45,7 +45,7 @@ def test_it_is_scored_calibrated_exported_and_applied(workspace, tmp_path):
     )
     right, wrong = map(json.loads, Path("out.jsonl").read_text().splitlines())
     assert right["score"] == pytest.approx(SequenceMatcher(None, "harbours", "harbors").ratio())
-    assert (right["pass"], wrong["pass"]) == (True, False)
+    assert (right["decision"], wrong["decision"]) == ("pass", "fail")
 
     # Where the package is missing, stored scores still serve, and texts are refused.
     assert MODEL in cutline("calibrate", "--json").json["models"]
