@@ -39,7 +39,7 @@ def paired_change(changes: Ints, questions: Ints) -> PairedChange:
     distinct, question = np.unique(questions, return_inverse=True)
     if len(distinct) < _FEWEST_QUESTIONS:  # One instruction for all rows is no sample of questions.
         question = np.arange(len(changes))
-    net, value = np.bincount(question, changes), float(changes.mean())
+    net, value = np.bincount(question, changes).astype(float), float(changes.mean())
     residuals = net - value * np.bincount(question)
     # One made-up flip each way keeps the interval open where none was seen (Bonett and Price 2012).
     half = NormalDist().inv_cdf(1 - ALPHA) * math.sqrt(residuals @ residuals + 2) / len(changes)

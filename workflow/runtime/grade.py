@@ -22,7 +22,9 @@ class Grade(NamedTuple):
         return self.passed
 
 
-def reason_for(grade: Grade, item: "Item", model: str, spec: "Spec", operator: str, detail: str | None) -> str:
+def reason_for(
+    grade: Grade, item: "Item", model: str, spec: "Spec", operator: str, detail: str | None
+) -> str:
     """`detail` is the scorer's own account of the score, if it gives one."""
     side = {">=": "below", "<=": "above"}[operator]
     relation = "meets" if grade.passed else f"is {side}"

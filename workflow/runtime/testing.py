@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from textwrap import indent
+from typing import Any
 
 from ...errors import InputError
 from .arguments import Ready, is_many
@@ -33,7 +34,7 @@ def assert_passes(
     if is_many(response):
         raise InputError("`assert_passes` takes one response. Call it for each.")
     grader = _grader(thresholds, model)
-    references = list(reference) if is_many(reference) else [reference]
+    references: list[Any] = list(reference) if is_many(reference) else [reference]
     grade = grader.grade(
         question=question, reference=references, response=response, group=group, scores=scores
     )

@@ -216,21 +216,19 @@ class Threshold:
             found = self.scorer.evaluate(items)
         else:
             found = Scores(np.array([item.given.get(self.name, math.nan) for item in items]))
-        wanted = self.needs if traits.computed else [self.name]
-        # Only a grader that escalates may go without a ready score, on the rows that it does not.
-        forgotten = ESCALATED not in found.outputs and not set(wanted) <= set(ready or ())
+        needs = self.needs if traits.computed else [self.name]
+        # A grader that escalates needs ready scores only for some rows, and gives those NaN.
+        forgotten = not set(needs) <= set(ready or ()) and ESCALATED not in found.outputs
+        if forgotten and traits.computed:  # A blank response fails without them.
+            forgotten = any(self.spec.to_read(items))
         for row in np.flatnonzero(np.isnan(found.values) | forgotten).tolist():
-            if forgotten and traits.computed and not items[row].cleaned().response.strip():
-                continue
-            if lacking := [name for name in wanted if name not in items[row].given]:
+            where = _place(row, response)
+            if lacking := [name for name in needs if name not in items[row].given]:
                 raise InputError(
-                    f"The response{_place(row, response)} needs a score of {lacking[0]}. Those "
-                    "came ready in a file, so Cutline cannot compute it: "
-                    f"pass scores={{{lacking[0]!r}: ...}}."
+                    f"The response{where} needs a score of {lacking[0]}. Those came ready in a "
+                    f"file, so Cutline cannot compute it: pass scores={{{lacking[0]!r}: ...}}."
                 )
-            raise ServiceError(
-                f"{self.name} gave no score for the response{_place(row, response)}."
-            )
+            raise ServiceError(f"{self.name} gave no score for the response{where}.")
         return items, found
 
     def _detail(self, item: "Item") -> str | None:
@@ -240,11 +238,10 @@ class Threshold:
     def _judge(self, scores: Any, group: Any, answers: tuple[Any, ...]) -> Any:
         if is_many(scores) and not hasattr(scores, "ndim"):  # Such as a tuple or a generator.
             scores = list(scores)
-        group = list(group) if is_many(group) else group
-        if is_many(group) and not (
-            getattr(scores, "ndim", is_many(scores)) and len(scores) == len(group)
-        ):
-            raise InputError("Give one group, or as many groups as there are scores.")
+        if is_many(group):
+            group = list(group)
+            if not getattr(scores, "ndim", isinstance(scores, list)) or len(scores) != len(group):
+                raise InputError("Give one group, or as many groups as there are scores.")
         if isinstance(scores, list):
             groups = group if is_many(group) else [group] * len(scores)
             return [self._judge(*each, answers) for each in zip(scores, groups, strict=True)]

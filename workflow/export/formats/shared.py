@@ -41,10 +41,10 @@ def cuts(document: Document) -> Iterator[Cut]:
     for name, entry in document["models"].items():
         for group, own in [(None, entry), *entry["groups"].items()]:
             threshold, band = own["threshold"], entry["band"] or {}
-            ends = {end: band.get(end, threshold) for end in ("pass_at", "fail_at")}
-            figures = {key: own.get(key) and round(own[key]["value"], 4) for key in _FIGURES}
+            ends = [band.get(end, threshold) for end in ("pass_at", "fail_at")]
+            figures = [own.get(key) and round(own[key]["value"], 4) for key in _FIGURES]
             cut = name, group, entry["operator"], threshold, status(entry)
-            yield Cut(*cut, **ends, **figures, applies_to=applies_to(entry), advice=entry["advice"])
+            yield Cut._make((*cut, *ends, *figures, applies_to(entry), entry["advice"]))
 
 
 def status(entry: Entry) -> str:
