@@ -64,7 +64,7 @@ def test_it_fails_on_a_drop_beyond_chance_that_matters(
         lambda row, place: row | {"id": f"r{place}"},
         lambda row, place: row | {"id": f"new{place}", "question": f" {row['question']}\n"},
         lambda row, place: {key: value for key, value in row.items() if key != "id"},
-        lambda row, place: row | {"reference": "edited"},
+        lambda row, place: row | {"reference": "edited", "id": place},
         lambda row, place: {"id": row["id"], "good": row["good"]},
     ],
 )
@@ -79,7 +79,7 @@ def test_rows_are_paired_by_question_in_any_order(model, rewritten):
 def test_a_run_that_lost_most_of_its_rows_does_not_pass(model):
     assert "Only 300 of the baseline's 1,000" in gate(OLD[:300]).out
     assert gate(OLD[:300]).status == 1
-    assert "100 rows that only the baseline has" in gate(OLD[:900]).out
+    assert "100 only in the baseline" in gate(OLD[:900]).out
     failed = [row | {"response": "", "error": "timeout"} for row in OLD[:300]]
     assert gate([*failed, *OLD[300:]]).status == 1
     other = gate(made_up(50, start=5000))

@@ -152,5 +152,5 @@ def _compared(drift: Drift) -> str:
             f"DRIFT: the {rate}, and the scores' distribution is {100 * drift.gap:.0f} points off."
         )
     if drift.detectable_gap > _WEAK_GAP:
-        return f"The {rate}. The rows are too few to show whether the threshold still fits."
+        return f"The {rate}. The rows, here or there, are too few to show any but a large drift."
     return f"The {rate}. The scores are still like those that the threshold was fitted on."

@@ -123,8 +123,8 @@ def _limits(model: Threshold, comparison: Comparison) -> Iterator[str]:
     """What the comparison could not see."""
     if comparison.only_old or comparison.only_new:
         yield (
-            f"Not compared: {comparison.only_old:,} rows that only the baseline has, and "
-            f"{comparison.only_new:,} that only the new file has."
+            f"Rows that were not compared: {comparison.only_old:,} only in the baseline, and "
+            f"{comparison.only_new:,} only in the new file."
         )
     if model.false_pass_rate is not None and model.false_fail_rate is not None:
         seen = 1 - model.false_pass_rate - model.false_fail_rate  # Youden's index

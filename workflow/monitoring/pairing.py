@@ -42,7 +42,8 @@ def pair_rows(old: Sequence[GradedRow], new: Sequence[GradedRow]) -> list[Pair]:
     ]
     if asked or referenced:
         keys += [lambda row: (task(row), row.group), task]
-        keys += [lambda row: (question(row), row.id) if asked else None]  # An edited reference.
+    if asked:  # A reference may have been edited.
+        keys += [lambda row: (question(row), row.id), lambda row: question(row) or None]
     partners: dict[int, int] = {}
     for key in keys:
         taken = set(partners.values())
