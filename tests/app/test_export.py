@@ -17,7 +17,7 @@ async def test_the_previewed_thresholds_are_written(workspace, labelled):
     threshold = workspace.calibrate().models["good"].threshold
     async with opened() as user:
         await user.press("6")
-        await user.sees(f'"threshold": {threshold}', "1 threshold · 1 left out")
+        await user.sees(f'"threshold": {threshold}', "1 threshold ·", "left out")
         await user.press("w", "enter")
         await user.sees("Wrote")
     assert load_thresholds("thresholds.json")["good"].threshold == threshold

@@ -1,5 +1,6 @@
 """Results as a notebook shows them, and the example notebook."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -72,3 +73,17 @@ def test_the_example_notebook_runs_and_plots():
     pages = [output.get("data", {}).get("text/html", "") for output in outputs]
     assert sum("<img" in page for page in pages) == 3
     assert Path("thresholds.json").exists() and Path("report.html").exists()
+
+
+@pytest.mark.slow
+def test_the_manuals_example_runs_and_its_methods_exist():
+    import pandas as pd
+
+    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    frame = pd.DataFrame(made_up(200)).rename(columns={"good": "cosine"})
+    truth = frame.set_index("id")["human"]
+    names = {"frame": frame, "ask_a_person": lambda row: truth[row.id]}
+    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], names)
+    assert ((names["graded"]["decision"] == "pass") == frame["human"]).mean() > 0.8
+    table = manual.partition("| step |")[2].partition("\n\n")[0]
+    assert [m for m in re.findall(r"`(\w+)`", table) if not hasattr(names["ws"], m)] == []

@@ -27,6 +27,7 @@ class Sync(Widget):
         """Why the last try failed, if it did."""
         self._work = WorkQueue(self)
         self._started = False
+        self._drafts: tuple[str, ...] = ()
 
     @property
     def overlap(self) -> float:
@@ -70,15 +71,17 @@ class Sync(Widget):
 
     def _stepped(self, step: "Step") -> None:
         if step.finished and self.budget:
-            self.notify(
-                printable(for_app(step.sentence)),
-                title="Autopilot stopped",
-                timeout=30,
-                markup=False,
-            )
+            self._say(step.sentence, "Autopilot stopped")
             self.set_budget(None)
+        if step.pulled and step.pulled.drafts != self._drafts:
+            self._drafts = step.pulled.drafts
+            if self._drafts:
+                self._say(step.pulled.sentence, "Answers not sent")
         self._set_error(for_app(step.sentence) if step.outcome == "offline" else None)
         self.session.reload()
+
+    def _say(self, sentence: str, title: str) -> None:
+        self.notify(printable(for_app(sentence)), title=title, timeout=30, markup=False)
 
     def _set_error(self, error: str | None) -> None:
         if error != self.error:

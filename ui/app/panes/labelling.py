@@ -139,6 +139,7 @@ class LabellingPane(Pane):
             ),
             dotted(
                 f"{count(team.waiting, 'row')} waiting",
+                f"{team.second_opinions:,} for a second opinion" if team.second_opinions else None,
                 f"{team.unpushed:,} not pushed" if team.unpushed else None,
                 f"about {duration(team.seconds_left)} left" if team.seconds_left else None,
             ),

@@ -6,10 +6,12 @@ from ....db.records import Row
 from ....errors import InputError
 from ....workflow.common.progress import Progress
 from ....workflow.labelling.guidelines import LabelsExistError, OldLabels, Wording
+from ....workflow.labelling.label_studio.project import directions
 from ....workflow.labelling.label_studio.pushing import Pushed
 from ...text import count
 from ..dialogs.base import Notice, Prompt, whole_number
 from ..dialogs.labelling import BatchesDialog, LinkDialog, OldLabelsDialog, WordingDialog
+from ..terms import for_app
 from .base import StepGroup
 
 _BUDGET_AHEAD = 150
@@ -47,7 +49,9 @@ class StudioSteps(StepGroup):
 
     def pull(self) -> None:
         self.jobs.start(
-            "Fetching labels", lambda _: self.workspace.pull(), lambda got: self.say(got.sentence)
+            "Fetching labels",
+            lambda progress: self.workspace.pull(progress=progress),
+            lambda got: self.say(got.sentence),
         )
 
     def autopilot(self) -> None:
@@ -101,7 +105,7 @@ class StudioSteps(StepGroup):
             elif self.state.syncable:
                 self.jobs.start(
                     "Sending the guidelines",
-                    lambda _: self.workspace.labelling_link(),
+                    lambda progress: self.workspace.labelling_link(progress=progress),
                     lambda _: self.say("Saved. Labellers see it when they reload the page."),
                 )
             else:
@@ -110,9 +114,10 @@ class StudioSteps(StepGroup):
         self.session.change(save, saved)
 
     def show_link(self) -> None:
-        self._show_stream(self.state.team.stream or "", "Open this link to start labelling.")
+        self._show_stream(self.state.team.stream or "", "")
 
     def _show_stream(self, stream: str, sentence: str) -> None:
+        sentence = f"{for_app(sentence)} {directions(stream).removesuffix(f' {stream}')}:".strip()
         self.jobs.start(
             "Reading the login",
             lambda _: self.workspace.studio_login(),
