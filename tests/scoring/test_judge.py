@@ -105,12 +105,15 @@ def test_the_probability_comes_from_the_verdicts_own_token():
     assert chance("match", [("garbled", {})]) == 1
 
 
-def test_a_row_with_no_readable_reply_is_missing(workspace, judge, load, stored):
+def test_a_row_with_no_readable_reply_is_missing(workspace, judge, load, stored, monkeypatch):
     judge.decide = lambda *texts: None if texts[2] == "green" else by_containment(*texts)
     judge.max_characters = 2000
     load([*PAIRS[:2], ("red", "red " * 1000)])
     assert workspace.score(JUDGE, yes=True).models[JUDGE].unscored == 2
     workspace.score(JUDGE)
+    with monkeypatch.context() as elsewhere:
+        elsewhere.delenv("OPENAI_BASE_URL")  # With nothing to ask, no address is needed.
+        workspace.score(JUDGE)
     assert np.isnan(stored(JUDGE)).tolist() == [False, True, True] and len(judge.requests) == 3
     judge.decide = by_containment
     workspace.score(JUDGE, refresh=True, yes=True)

@@ -49,7 +49,7 @@ def final_answer(response: str) -> str:
     no answer, and comes back blank. The opening mark may be absent, since many chat templates put
     it in the prompt. Marks inside backticks are text that the response talks about.
     """
-    if not any(mark in response for mark in _MAY_BE_MARKED):
+    if not any(map(response.__contains__, _MAY_BE_MARKED)):
         return response
     answer = _DETAILS.sub("", response)
     if starts := list(_ANSWER_STARTS.finditer(answer)):

@@ -120,7 +120,8 @@ class LocalSpec(EmbeddingSpec):
 
     @property
     def traits(self) -> Traits:
-        return replace(_TRAITS, expense=1.0, tokens_per_second=5000)
+        speed = 5000 if "MiniLM-L6" in self.model else 2500  # Most others have twelve layers.
+        return replace(_TRAITS, expense=1.0, tokens_per_second=speed)
 
     def load(self, access: Access) -> "Embedder":
         from .local import LocalModel

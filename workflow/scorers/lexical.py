@@ -21,17 +21,13 @@ _ANY_WORD = 0.02  # One shared word reaches this, in all but long texts.
 def token_f1(reference: str, response: str) -> float:
     """The harmonic mean of the share of each text's words that the other has."""
     wanted, given = content_tokens(reference, response)
-    if set(wanted).isdisjoint(given):
-        return 0.0
-    return 2 * (Counter(wanted) & Counter(given)).total() / (len(wanted) + len(given))
+    return 2 * _shared(wanted, given) / (len(wanted) + len(given) or 1)
 
 
 def token_recall(reference: str, response: str) -> float:
     """The share of the reference's words that the response has."""
     wanted, given = content_tokens(reference, response)
-    if set(wanted).isdisjoint(given):
-        return 0.0
-    return (Counter(wanted) & Counter(given)).total() / len(wanted)
+    return _shared(wanted, given) / (len(wanted) or 1)
 
 
 def exact(reference: str, response: str) -> float:
@@ -44,6 +40,14 @@ def contains(reference: str, response: str) -> float:
     """1 if the response has the reference's words in an unbroken run, else 0."""
     wanted, given = content_tokens(reference, response)
     return float(bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(given)} ")
+
+
+def _shared(wanted: list[str], given: list[str]) -> int:
+    """How many words the two have in common, counting repeats."""
+    distinct = set(wanted)
+    if len(distinct) == len(wanted):
+        return len(distinct.intersection(given))
+    return (Counter(wanted) & Counter(given)).total()
 
 
 MEASURES: dict[str, Callable[[str, str], float]] = {

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 # Thai, Lao, Burmese, Khmer, kana and Han put no space between words, and Korean none before its
 # particles and endings, so each of their letters is a token.
@@ -37,7 +38,7 @@ _BEFORE_NFKC = (
 
 # Brackets that compare nothing: tags, arrows and Markdown quotes.
 _NOT_COMPARING = re.compile(
-    r"</?([a-z][a-z0-9_]*)(?:\s[^<>=]*=[^<>]*)?\s?/?>|<(https?:[^<>\s]*)>|[-=]+>|<-+(?![0-9.])"
+    r"</?([a-z][a-z0-9_]*)(?:\s[^<>=]*=[^<>]*)?\s?/?>|<(https?:[^<>\s]*)>|[-=]{1,4}>|<-+(?![0-9.])"
     r"|<<|>>|^>(?!\s*[=$€£0-9.-])",
     re.MULTILINE,
 )
@@ -45,7 +46,9 @@ _NOT_COMPARING = re.compile(
 _SILENT = re.compile(
     r"['`](?<=\w.)(?=\w)|\.(?<=\b[a-z]\.)(?=[a-z]\b)|\^(?<=[a-z]\^)(?=[0-9])",
 )
-_DIGITS = re.compile(r"[0-9.](?<![a-z0-9_.].)(?:(?<!\.)|(?=[0-9]))[0-9]*(?:[., ][0-9]+)*")
+_DIGITS = re.compile(
+    r"[0-9.](?<![a-z0-9_.].)(?:(?<=\.)[0-9]+|(?<!\.)[0-9]*[., ][0-9]+)(?:[., ][0-9]+)*"
+)
 _GROUPED = re.compile(
     r"(?<![0-9.,])[1-9][0-9]{0,2}"
     r"(?:(?:,[0-9]{2})*(?:,[0-9]{3})+|(?: [0-9]{3})+|(?:\.[0-9]{3})+(?=,[0-9]{1,2}$))(?![0-9])"
@@ -74,8 +77,17 @@ _NO_ARTICLE = re.compile(
 )
 
 
-_Marked = tuple[list[str], frozenset[tuple[str, str]]]
-_RECENT_CHARACTERS = 1_000_000
+_RECENT_CHARACTERS = 500_000
+_NO_NAMES = frozenset[tuple[str, str]]()
+
+
+class _Marked(NamedTuple):
+    tokens: list[str]
+    """With `_KEPT` before each word that only looks like an article."""
+    names: frozenset[tuple[str, str]]
+    """Those words, each with the one before it, as in ("vitamin", "a")."""
+    content: list[str]
+    """The tokens without articles, going by this text alone."""
 
 
 class _Recent(dict[str, _Marked]):
@@ -102,9 +114,11 @@ def tokens(text: str) -> list[str]:
 
 def content_tokens(one: str, other: str) -> tuple[list[str], list[str]]:
     """Two texts' tokens without English articles. The A of "vitamin A" or "A, C" is no article."""
-    (first, named), (second, also_named) = _recent[one], _recent[other]
-    named = named | also_named
-    return _without_articles(first, named), _without_articles(second, named)
+    first, second = _recent[one], _recent[other]
+    if first.names == second.names:
+        return first.content, second.content
+    names = first.names | second.names
+    return _without_articles(first.tokens, names), _without_articles(second.tokens, names)
 
 
 def _normalised(text: str) -> str:
@@ -125,7 +139,10 @@ def _split(text: str) -> list[str]:
     if "<" in words or ">" in words:
         words = _NOT_COMPARING.sub(r" \1\2 ", words)
     words = _DIGITS.sub(_numbers, _SILENT.sub("", words))
-    words = _WHOLE_HOUR.sub("", _CURRENCY.sub("", words))
+    if "-" in words:
+        words = _CURRENCY.sub("", words)
+    if ":00" in words:
+        words = _WHOLE_HOUR.sub("", words)
     if "<" in words or ">" in words:
         words = _BOUND.sub(r"\1", words)
     found: list[str] = _token(words.isascii()).findall(words)
@@ -134,9 +151,7 @@ def _split(text: str) -> list[str]:
 
 def _numbers(found: re.Match[str]) -> str:
     """A run of digits and separators, with no thousands separators and plain decimals."""
-    if (run := found[0]).isdigit():
-        return run
-    run = _GROUPED.sub(lambda grouped: re.sub("[., ]", "", grouped[0]), run)
+    run = _GROUPED.sub(lambda grouped: re.sub("[., ]", "", grouped[0]), found[0])
     return " ".join(map(_decimal, run.split(" ")))
 
 
@@ -148,30 +163,27 @@ def _decimal(number: str) -> str:
 
 
 def _marked(text: str) -> _Marked:
-    """Tokens, with `_KEPT` before each false article, and those paired with the word before."""
-    text = _normalised(text.replace(_KEPT, "\x02"))
-    marked, count = _NO_ARTICLE.subn(_KEPT, text)
+    marked, count = _NO_ARTICLE.subn(_KEPT, _normalised(text.replace(_KEPT, "\x02")))
     found = _split(marked)
-    if not count:
-        return found, frozenset()
-    pairs = pairwise(found)
-    return found, frozenset((word, after[1:]) for word, after in pairs if after[0] == _KEPT)
+    if count:
+        names = frozenset((word, after[1:]) for word, after in pairwise(found) if after[0] == _KEPT)
+        return _Marked(found, names, _without_articles(found, names))
+    content = found if _ARTICLES.isdisjoint(found) else [w for w in found if w not in _ARTICLES]
+    return _Marked(found, _NO_NAMES, content or found)
 
 
-def _without_articles(found: list[str], named: frozenset[tuple[str, str]]) -> list[str]:
+def _without_articles(found: list[str], names: frozenset[tuple[str, str]]) -> list[str]:
     """Once one text shows that "vitamin a" is a name, it is one in the other too."""
-    if named:
-        pairs = zip(["", *found], found, strict=False)
-        kept = [word for before, word in pairs if word not in _ARTICLES or (before, word) in named]
-    else:
-        kept = [word for word in found if word not in _ARTICLES]
-    return " ".join(kept or found).replace(_KEPT, "").split()
+    kept = [pair[1] for pair in pairwise(["", *found]) if pair[1] not in _ARTICLES or pair in names]
+    return [word.lstrip(_KEPT) for word in kept or found]
 
 
 @cache
 def _token(ascii_only: bool) -> re.Pattern[str]:
     if ascii_only:
-        return re.compile(rf"[a-z]{{3}}[a-z0-9]*|{_MEANINGFUL}|{_KEPT}?[a-z0-9]+")
+        # Skipping separators, and trying plain words first, only makes it faster.
+        plain = "[a-z]{3}[a-z0-9]*|[a-z0-9]++(?=[ ,]|\\. )"
+        return re.compile(rf"[ ,.]{{0,3}}+({plain}|{_MEANINGFUL}|{_KEPT}?[a-z0-9]+)")
     # `\w` leaves out combining marks, which would cut Hindi or Arabic words into pieces.
     marks = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
     letter = rf"[^\W_{_UNSPACED}]"

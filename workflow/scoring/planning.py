@@ -72,11 +72,15 @@ def plan_model(
     traits = spec.traits
     if not (part.rows and (traits.slow or traits.paid)):
         return part
-    source = endpoint.digest if (endpoint := spec.endpoint(context.access)) else ""
+    cache, items = StoredCache(store, spec.cache_key), read_items(store, numbers, traits.needs)
+    try:
+        source = endpoint.digest if (endpoint := spec.endpoint(context.access)) else ""
+    except InputError:
+        if refresh or not scored.any() or spec.estimate(items, cache).texts:
+            raise
+        return replace(part, counts_on_cache=True)  # It needs no server, and so no key.
     # A cache of doubtful origin is kept if the fingerprint agrees, but the estimate cannot know.
-    cache = StoredCache(store, spec.cache_key)
     sure = not refresh and cache.came_from(source)
-    items = read_items(store, numbers, traits.needs)
     texts, tokens, cost, cached = spec.estimate(items, cache if sure else None)
     return replace(
         part, texts=texts, tokens=tokens, cost=cost, source=source, counts_on_cache=cached
