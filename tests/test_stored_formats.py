@@ -1,11 +1,12 @@
 """What a released Cutline stored opens, whole, in this one. Never regenerate the fixtures."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
 
 from cutline import Workspace, load_thresholds
-from cutline.db import labels, settings
+from cutline.db import labels, scores, settings
 from cutline.workflow.labelling import guidelines
 from support.data import ROOT
 
@@ -42,6 +43,23 @@ def test_the_guidelines_and_subsample_of_format_0001_are_carried_over():
         assert sum(labels.tally(store)[:2]) == 79
         guidelines.write(store, "Identical?", old_labels="retire")
         assert labels.standing(store) == []
+
+
+def test_a_workspace_of_format_0002():
+    with Workspace(shutil.copy(FIXTURES / "workspace-0002.db", "old.db")) as workspace:
+        status, store = workspace.status(), workspace.store
+        assert (status.rows, status.labels, status.matches) == (80, 10, 5)
+        assert workspace.runs() == ["baseline", "v2"]
+        assert [row.id for row in workspace.rows([0, 40])] == ["r0", "v2/r0"]
+        assert [row.id for row in workspace.waiting()] == [
+            "r14",
+            "r17",
+        ]  # Their labels are retired.
+        assert scores.read_outputs(store, "good")["entailment"][:2].tolist() == [1.5, -2.0]
+        assert guidelines.read(store) == ("Is it exactly right?", "No leeway.")
+        exported = map(json.loads, workspace.export_labels("jsonl"))
+        found = {(r["who"], r["comment"], r["guidelines"].endswith("leeway.")) for r in exported}
+        assert found == {("ana", "checked", False), ("bo", "", True)}
 
 
 def test_a_thresholds_file_of_version_1():
