@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from statistics import NormalDist
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from cutline import Workspace
 from cutline.workflow.dataset.text_features import TOPICS
-from cutline.workflow.scorers.text_features import WORD_FEATURES
-from cutline.workflow.stats.pool import MATCH, Floats, Pool, PoolModel
+from cutline.workflow.stats.pool import MATCH, Bools, Floats, Pool, PoolModel
 
 MODELS = ("minilm", "e5", "multi")
 
@@ -32,7 +32,7 @@ def thinned(pool: Pool, seed: int, share: float = 0.03) -> Pool:
 
 
 def synthetic(kind: str, seed: int, rows: int = 5000) -> Pool:
-    """Three noisy views of a hidden closeness, and texts that give no hint.
+    """Three noisy views of a hidden closeness, and texts that say nothing about the label.
 
     The match rate and the steepness differ from seed to seed, so that no prior can suit them.
     """
@@ -41,10 +41,24 @@ def synthetic(kind: str, seed: int, rows: int = 5000) -> Pool:
     views = closeness[:, None] + rng.standard_normal((rows, 3)) * [0.3, 0.6, 0.9]
     chance = _logistic(rng.uniform(1.5, 4) * (closeness - rng.uniform(-0.7, 0.7)))
     scores, chance = SYNTHETIC[kind](_logistic(views + 1), chance)
+    return _pool(MODELS, scores, rng.random(rows) < chance)
+
+
+def separated(auc: float, share: float, seed: int, rows: int = 3000) -> Pool:
+    """One normal score with the given ROC AUC, for a `share` of matches."""
+    rng = np.random.default_rng([seed, 7])
+    labels = rng.random(rows) < share
+    scores = rng.standard_normal(rows) + 2**0.5 * NormalDist().inv_cdf(auc) * labels
+    return _pool(("score",), scores[:, None], labels)
+
+
+def _pool(models: tuple[str, ...], scores: Floats, labels: Bools) -> Pool:
+    """Distinct texts that say nothing about the label."""
+    rows = len(labels)
     return Pool(
-        models=tuple(map(PoolModel, MODELS)),
+        models=tuple(map(PoolModel, models)),
         scores=scores,
-        features=np.zeros((rows, WORD_FEATURES)),
+        features=np.zeros((rows, 1)),
         topics=np.zeros((rows, TOPICS)),
         text_ids=np.arange(rows),
         groups=np.full(rows, -1),
@@ -52,7 +66,7 @@ def synthetic(kind: str, seed: int, rows: int = 5000) -> Pool:
         numbers=np.arange(rows),
         subsample=np.ones(rows, dtype=bool),
         weights=np.ones(rows),
-        labels=(rng.random(rows) < chance).astype(np.int64),
+        labels=labels.astype(np.int64),
     )
 
 

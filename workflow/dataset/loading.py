@@ -1,6 +1,6 @@
 """Building the statistics' `Pool` from a workspace."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,12 +63,12 @@ class PoolLoader:
                 matrix[:, column] = scores.read(store, model.name)[numbers]
                 matrix[:, column] *= -1 if model.distance else 1
             blended = score_inputs(store, numbers)
-            files = [span for _, span in rows.files(store) if covered(own[span.start : span.stop])]
+            spans = [span for _, span in rows.files(store)]
 
-        whole = np.zeros(len(own), dtype=bool)
-        for span in files:
-            whole[span.start : span.stop] = own[span.start : span.stop] >= 0
         texts = self._read_texts(numbers, read[numbers], len(sample.group_names))
+        shared = own.copy()
+        shared[numbers] = share_among_twins(own[numbers], texts.text_ids)
+        files, whole = _labelled_files(spans, own, shared, stored)
         pool = Pool(
             models=tuple(map(_pool_model, models)),
             scores=matrix,
@@ -80,7 +80,7 @@ class PoolLoader:
             numbers=numbers,
             subsample=sample.uniform[numbers],
             weights=_weights(sample, member, whole)[numbers],
-            labels=share_among_twins(own[numbers], texts.text_ids),
+            labels=shared[numbers],
             batches=(
                 *(_whole_batch(span, whole, numbers) for span in files),
                 *(_pool_batch(batch, numbers) for batch in stored),
@@ -150,6 +150,25 @@ def share_among_twins(own: Ints, texts: Ints) -> Ints:
 def covered(own: Ints) -> bool:
     """Whether a file is wholly labelled, give or take a few blanks."""
     return bool(np.count_nonzero(own < 0) <= max(0.02 * len(own), min(5, 0.1 * len(own))))
+
+
+def _labelled_files(
+    spans: list[range], own: Ints, shared: Ints, stored: Sequence[StoredBatch]
+) -> tuple[list[range], Bools]:
+    """The wholly labelled files, and their labelled rows.
+
+    A new run is one of them if the user has labelled just the rows in which it differs.
+    """
+    volunteered, whole, files = own >= 0, np.zeros(len(own), dtype=bool), []
+    for batch in stored:
+        volunteered[list(batch.rows)] = False
+    for span in spans:
+        part = slice(span.start, span.stop)
+        given = own[part] if covered(own[part]) or not volunteered[part].any() else shared[part]
+        if covered(given):
+            files.append(span)
+            whole[part] = given >= 0
+    return files, whole
 
 
 def _weights(sample: Sample, member: Bools, whole: Bools) -> Floats:

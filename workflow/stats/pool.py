@@ -139,10 +139,13 @@ class Pool:
         weights = self.weights * scored
         whole = bool(weights.sum() >= COMPLETE * self.weights.sum())
         if not whole and (sampled := self._scored_prefix(scored)).any():
-            # A batch from beyond the sample stands for itself, and the sample for the other rows.
+            # A batch that was drawn without regard to the sample stands for itself, and the
+            # sample for the other rows.
+            by_chance = sampled[self.subsample].mean()
             alone = np.zeros(len(self), dtype=bool)
             for rows in (batch.rows for batch in self.batches):
-                if not sampled[rows].all() and scored[rows].mean() >= COMPLETE:
+                within = sampled[rows].sum() >= (1 + by_chance) / 2 * self.subsample[rows].sum()
+                if not within and scored[rows].mean() >= COMPLETE:
                     alone[rows] = scored[rows]
             sampled &= ~alone
             each = (self.weights.sum() - alone.sum()) / max(sampled.sum(), 1)

@@ -6,14 +6,14 @@ same source. All models are counted on the same samples, so their differences ar
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..curve import Curve, trace
 from ..label_model.model import SAMPLES, LabelModel
-from ..metrics import Counts, cumulative
+from ..metrics import Counts, cumulative, share
 from ..objective import Objective
 from ..pool import Floats, Ints, Pool
 from .estimate import Estimate, interval
@@ -122,12 +122,58 @@ class PosteriorSamples:
         weights: Floats | None = None,
     ) -> CurveSamples:
         """Count `rows`, whose curve is `curve`, at an even spread of cuts and those `named`."""
-        pool, label_model, objective = self.pool, self.label_model, self.objective
+        weights = self.pool.population(model).weights if weights is None else weights
         cuts = np.union1d(curve.counts.even_cuts(), np.array([*map(curve.index, named)], dtype=int))
+        return self._count(model, rows, weights[rows], curve, cuts)
+
+    def prevalence_factors(self, rows: Ints, weights: Floats) -> tuple[float, float]:
+        """The factors on the matches and the mismatches that give `rows` the stated prevalence."""
+        if (wanted := self.objective.prevalence) is None:
+            return 1.0, 1.0
+        wanted = wanted if self.objective.positive == "match" else 1 - wanted
+        rate = np.average(self.label_model.matching[rows], weights=weights[rows])
+        return float(share(wanted, rate)), float(share(1 - wanted, 1 - rate))
+
+    def group_curve(
+        self, model: int, rows: Ints, weights: Floats, factors: tuple[float, float]
+    ) -> Curve:
+        """The curve of a part of the file, under the whole file's `prevalence_factors`."""
+        pool, matching = self.pool, self.label_model.matching[rows]
+        mass = factors[0] * matching + factors[1] * (1 - matching)
+        return trace(
+            pool.scores[rows, model],
+            share(factors[0] * matching, mass),
+            weights[rows] * mass,
+            replace(self.objective, prevalence=None),
+            pool.models[model].distance,
+        )
+
+    def group_samples(
+        self,
+        model: int,
+        rows: Ints,
+        weights: Floats,
+        factors: tuple[float, float],
+        curve: Curve,
+        threshold: float,
+    ) -> CurveSamples:
+        """The samples of a `group_curve`, at one threshold."""
+        cuts = np.unique([0, curve.index(threshold), len(curve.scores)])
+        return self._count(model, rows, weights[rows], curve, cuts, factors)
+
+    def _count(
+        self,
+        model: int,
+        rows: Ints,
+        weights: Floats,
+        curve: Curve,
+        cuts: Ints,
+        factors: tuple[float, float] | None = None,
+    ) -> CurveSamples:
+        pool, label_model, objective = self.pool, self.label_model, self.objective
         bins = len(cuts) - 1
         edges = -curve.sign * curve.thresholds[cuts[1:-1]]
         place = np.searchsorted(edges, -pool.scores[rows, model])
-        weights = (pool.population(model).weights if weights is None else weights)[rows]
         known = pool.counted[rows]
         matches = weights * label_model.matching[rows]
 
@@ -154,8 +200,10 @@ class PosteriorSamples:
         future[..., -1] += self._unseen[model, ..., 1]
 
         def counts(amounts: Floats) -> Counts:
-            totals = np.maximum.accumulate(cumulative(amounts), axis=-1)
-            return Counts(totals[0], totals[1], objective.positive).at_prevalence(
+            matched, mismatched = np.maximum.accumulate(cumulative(amounts), axis=-1)
+            if factors:
+                return Counts(factors[0] * matched, factors[1] * mismatched, objective.positive)
+            return Counts(matched, mismatched, objective.positive).at_prevalence(
                 objective.prevalence
             )
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..pool import Batch, Bools, Floats, Ints, Pool
+from .inference import Prior
 from .inputs import further_inputs, impute, score_scales
 
 MAX_GROUPS = 100
-GROUP_SPREAD = 1.0
+GROUP_SPREAD = 0.8
 _MAX_SLOPED_GROUPS = 20
 _MAX_SHAPED_MODELS = 6
 _MAX_ARRIVALS = 8
@@ -17,12 +18,14 @@ _CAUCHY, _HEAVY, _NORMAL = 1.0, 4.0, 1000.0
 
 
 class Term(NamedTuple):
-    """Columns whose weights, in log odds, have independent Student-t priors."""
+    """Columns whose weights, in log odds, have Student-t priors."""
 
     columns: Floats | Bools
     spread: float
     degrees_of_freedom: float = _NORMAL
     centre: float = 0.0
+    pooled: bool = False
+    """Whether the weights share one unknown scale, rather than each having its own."""
 
 
 class DesignMatrix:
@@ -44,9 +47,7 @@ class DesignMatrix:
         self._arrivals = _Membership(
             pool, np.searchsorted(edges, np.arange(len(pool)), "right"), 1 + np.arange(len(edges))
         )
-        self.degrees_of_freedom: Floats = np.concatenate(
-            [np.full(t.columns.shape[1], t.degrees_of_freedom) for t in self._terms(reference[:1])]
-        )
+        self.prior = _prior(self._terms(reference[:1]))
 
     def __call__(self, rows: Ints) -> tuple[Floats, Floats]:
         """The prior log odds of `rows`, and columns whose weights have standard priors."""
@@ -84,10 +85,11 @@ class DesignMatrix:
             Term(_bumps(consensus + overlap / 2), 0.4),
             # Each group, rows that came later and rows that lack a score may have a level and
             # slopes of their own.
-            Term(groups, GROUP_SPREAD),
-            Term(sloped * consensus, 0.6),
-            Term(sloped * overlap, 0.6),
-            Term(late, 1.0),
+            Term(groups, GROUP_SPREAD, _CAUCHY, pooled=True),
+            Term(sloped, 0.5, _CAUCHY),
+            Term(sloped * consensus, 0.5, _CAUCHY),
+            Term(sloped * overlap, 0.5, _HEAVY),
+            Term(late, 0.8, _HEAVY),
             Term(late * consensus, 0.3),
             Term(self._gaps[rows], 1.0),
             Term(self._gaps[rows] * consensus, 0.6),
@@ -172,6 +174,16 @@ def reach(batch: Batch) -> tuple[int, int]:
     if batch.kind == "whole" and len(batch.rows):
         return int(batch.rows.min()), int(batch.rows.max()) + 1
     return 0, batch.horizon
+
+
+def _prior(terms: list[Term]) -> Prior:
+    sizes, freedom = [], []
+    for term in terms:
+        width = term.columns.shape[1]
+        blocks = [width] if term.pooled and width else [1] * width
+        sizes += blocks
+        freedom += [term.degrees_of_freedom] * len(blocks)
+    return Prior(np.array(sizes), np.array(freedom, dtype=np.float32))
 
 
 def _bumps(values: Floats) -> Floats:

@@ -4,10 +4,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..pool import Floats
+from ..pool import Floats, Ints
 
 _CHAINS = 100
 _WARM_UP, _THINNING, _LEAPS = 16, 3, 4
+
+
+class Prior(NamedTuple):
+    """Consecutive blocks of weights, each with a standard multivariate Student-t prior."""
+
+    sizes: Ints
+    degrees_of_freedom: Floats
+
+    def log_density(self, squares: Floats) -> Floats:
+        """(chains,), up to a constant, from the squared weights (d, chains)."""
+        power, sums = self._blocks(squares)
+        return np.asarray(-power[:, 0] / 2 @ np.log(sums / self.degrees_of_freedom[:, None]))
+
+    def precision(self, squares: Floats) -> Floats:
+        """(d, chains). Each weight's expected precision, in the prior's mixture of normals."""
+        power, sums = self._blocks(squares)
+        return np.repeat(power / sums, self.sizes, axis=0)
+
+    def _blocks(self, squares: Floats) -> tuple[Floats, Floats]:
+        freedom = self.degrees_of_freedom[:, None]
+        if len(self.sizes) < len(squares):
+            squares = np.add.reduceat(squares, np.cumsum(self.sizes) - self.sizes)
+        return freedom + self.sizes[:, None].astype(np.float32), freedom + squares
 
 
 class Regression(NamedTuple):
@@ -18,8 +41,7 @@ class Regression(NamedTuple):
     labels: Floats
     trust: Floats
     """(labels,). The power to which each label's likelihood is raised."""
-    degrees_of_freedom: Floats
-    """(d,). Of each weight's standard Student-t prior."""
+    prior: Prior
 
 
 class NoisePrior(NamedTuple):
@@ -48,21 +70,21 @@ def approximate(regression: Regression) -> Gaussian:
     Each step averages the likelihood over the approximation (Opper and Archambeau 2009), and
     treats each prior as a scale mixture of normals whose scale it estimates anew.
     """
-    offset, columns, labels, trust, freedom = regression
-    weights, prior = np.zeros(len(freedom)), np.ones(len(freedom))
+    offset, columns, labels, trust, prior = regression
+    weights, precision = np.zeros(columns.shape[1]), np.ones(columns.shape[1])
     columns = columns.astype(float)
     shrinkage: Floats = np.ones(len(labels))
     for _ in range(40):
         chance = logistic(shrinkage * (offset + columns @ weights))
         information = (columns.T * (trust * shrinkage * chance * (1 - chance))) @ columns
-        root = np.linalg.inv(np.linalg.cholesky(np.diag(prior) + information)).T
-        step = root @ (root.T @ (columns.T @ (trust * (labels - chance)) - prior * weights))
+        root = np.linalg.inv(np.linalg.cholesky(np.diag(precision) + information)).T
+        step = root @ (root.T @ (columns.T @ (trust * (labels - chance)) - precision * weights))
         size = (np.abs(columns @ step) / (1 + np.abs(offset + columns @ weights) / 3)).max(
             initial=0
         )
         weights += step / max(1, size / 2)
         shrinkage = flattening(columns @ root)
-        prior = (freedom + 1) / (freedom + weights**2 + np.einsum("ij,ij->i", root, root))
+        precision = prior.precision((weights**2 + np.einsum("ij,ij->i", root, root))[:, None])[:, 0]
         if size < 2e-2:
             break
     return Gaussian(weights.astype(np.float32), root.astype(np.float32))
@@ -109,23 +131,21 @@ class _Density:
     """The log posterior of each chain, in coordinates in which `start` is standard normal."""
 
     def __init__(self, regression: Regression, start: Gaussian) -> None:
-        offset, columns, labels, trust, freedom = regression
+        offset, columns, labels, trust, self._prior = regression
         signs = (2 * labels[:, None] - 1).astype(np.float32)
         self._margins = signs * (offset + columns @ start.mean)[:, None]
         self._slopes = signs * (columns @ start.root)
         self._floor_of = (1 - labels).astype(np.int64)
         self._trust, self._start = trust.astype(np.float32), start
-        self._freedom = freedom.astype(np.float32)[:, None]
 
     def value(self, z: Floats, floors: Floats) -> Floats:
         weights, _, likelihood = self._parts(z, floors)
-        prior = (self._freedom + 1) / 2 * np.log1p(weights**2 / self._freedom)
-        return np.asarray(self._trust @ np.log(likelihood) - prior.sum(axis=0))
+        return np.asarray(self._trust @ np.log(likelihood) + self._prior.log_density(weights**2))
 
     def gradient(self, z: Floats, floors: Floats) -> Floats:
         weights, chance, likelihood = self._parts(z, floors)
         pull = (self._slopes.T * self._trust) @ (chance * (1 - chance) / likelihood)
-        prior = (self._freedom + 1) * weights / (self._freedom + weights**2)
+        prior = weights * self._prior.precision(weights**2)
         return np.asarray(pull * (1 - floors.sum(axis=0)) - self._start.root.T @ prior)
 
     def _parts(self, z: Floats, floors: Floats) -> tuple[Floats, Floats, Floats]:

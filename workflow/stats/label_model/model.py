@@ -61,7 +61,7 @@ def fit_label_model(pool: Pool, *, steer: bool = False) -> LabelModel:
         *design_matrix(rows),
         pool.labels[rows].astype(float),
         trust,
-        design_matrix.degrees_of_freedom,
+        design_matrix.prior,
     )
     gaussian = approximate(regression)
 

@@ -8,9 +8,9 @@ shrink their variance most can be computed.
 import numpy as np
 
 from ..label_model.model import LabelModel
-from ..metrics import Counts, cumulative
+from ..metrics import Counts, cumulative, share
 from ..objective import Objective
-from ..pool import Floats, Pool
+from ..pool import Floats, Ints, Pool
 
 _SAMPLES = 64
 _STEP = 0.01
@@ -21,7 +21,11 @@ _FIGURES = 0.7
 """How much the figures at the cut count, against the choice of the cut."""
 _EVEN = 0.2
 """The share of a batch that is spread over all rows, which is where a wrong model shows itself."""
+_GROUP_FLOOR, _SMALLEST_GROUP = 0.4, 20
+"""A group of that many rows gets about this much of an equal share of the batch, or more."""
 _MAX_MODELS = 8
+_BOUNDARY = 0.5
+"""How much the accuracy of a fitted model counts, against the cuts of all the models together."""
 
 
 def acquisition(
@@ -51,7 +55,21 @@ def acquisition(
     gradients = np.vstack(
         [_gradients(_count(pool, label_model, m, changes, objective), objective) for m in models]
     )
-    return (1 - _EVEN) * _design(label_model.cov_factor, sensitivity, gradients, size) + _EVEN
+    if any(pool.models[model].fitted for model in models):
+        gradients = np.vstack(
+            [gradients, (_BOUNDARY * len(models)) ** 0.5 * _boundary(pool, label_model)]
+        )
+    shares = (1 - _EVEN) * _design(label_model.cov_factor, sensitivity, gradients, size) + _EVEN
+    return _fair_to_groups(shares, pool.groups[label_model.unknown])
+
+
+def _fair_to_groups(shares: Floats, groups: Ints) -> Floats:
+    """Raise the shares of small groups, whose own figures would otherwise rest on no label."""
+    sizes, totals = np.bincount(groups + 1), np.bincount(groups + 1, shares)
+    least = _GROUP_FLOOR * len(shares) / np.count_nonzero(sizes)
+    factors = np.where(sizes >= _SMALLEST_GROUP, np.maximum(share(least, totals), 1), 1)
+    raised = shares * factors[groups + 1]
+    return np.asarray(raised / raised.mean())
 
 
 def _count(
@@ -90,6 +108,21 @@ def _gradients(counts: Counts, objective: Objective) -> Floats:
     gaps /= np.sqrt(_SAMPLES * (np.linalg.norm(gaps, axis=1, keepdims=True) + 1e-9))
     figures = np.column_stack([counts.precision()[:, best], counts.recall()[:, best]])
     return np.vstack([gaps, _FIGURES * slopes(figures)])
+
+
+def _boundary(pool: Pool, label_model: LabelModel) -> Floats:
+    """(d, d). Gradients whose variance is about the accuracy that an imperfect fit loses.
+
+    That loss comes from the rows whose log odds may lie on the other side of zero.
+    """
+    cov_factor, weights = label_model.cov_factor, pool.weights[label_model.unknown]
+    spread = np.sqrt(np.einsum("ij,ij->i", cov_factor, cov_factor)) + 1e-6
+    density = np.exp(-0.5 * np.minimum((label_model.odds / spread) ** 2, 50)) / spread
+    loss = (
+        cov_factor.T * (0.1 * density * weights / weights.sum()).astype(np.float32)
+    ) @ cov_factor
+    values, directions = np.linalg.eigh(loss)
+    return np.asarray((directions * np.sqrt(values.clip(0))).T)
 
 
 def _design(cov_factor: Floats, sensitivity: Floats, gradients: Floats, size: int) -> Floats:

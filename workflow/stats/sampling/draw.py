@@ -63,14 +63,15 @@ def _draw_for_thresholds(
 def _covered(pool: Pool, models: list[int], size: int) -> Bools:
     """The rows on which a label serves every model, including those that scored only a sample.
 
-    A model is passed over if its rows would leave the batch too little choice.
+    A model is passed over if its rows would leave the batch too little choice. The samples of
+    small groups are always included.
     """
     covered = np.ones(len(pool), dtype=bool)
     for scored in sorted(~np.isnan(pool.scores[:, models].T), key=lambda rows: -rows.sum()):
         left = np.count_nonzero(np.bincount(pool.text_ids[covered & scored & pool.askable]))
         if scored.mean() < COMPLETE and left >= _CHOICE * size:
             covered &= scored
-    return covered
+    return covered | ~pool.subsample
 
 
 def _diverse(pool: Pool, rows: Ints, probabilities: Floats, rng: np.random.Generator) -> Ints:
