@@ -29,7 +29,7 @@ class Blending(WorkspaceBase):
                 f"The blend is frozen while labels test it for {self.objective.spec}. "
                 "It can be changed under an objective that carries no guarantee."
             )
-        self._choose(BLEND, list(dict.fromkeys(models)), models)
+        self._choose(BLEND, list(models), models)
 
     def set_cascade(self, model: str | None) -> None:
         """Add the model `cascade`, which asks `model` only where the blend is unsure.
