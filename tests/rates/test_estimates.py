@@ -96,9 +96,9 @@ def test_equal_probabilities_give_equal_weights_across_batches():
 def test_a_label_hardly_moves_its_own_prediction():
     pool = systems([0.7, 0.5], 100)
     rows, labels = np.arange(200), np.where(np.arange(200) % 4, np.nan, pool.labels)
-    together = predict(pool, rows, labels)
+    together = predict(pool, rows, labels, rows)
     for row in range(0, 200, 20):
-        without = predict(pool, rows, np.where(rows == row, np.nan, labels))
+        without = predict(pool, rows, np.where(rows == row, np.nan, labels), rows)
         assert together[row] == pytest.approx(without[row], abs=0.03)
 
 

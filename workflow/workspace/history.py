@@ -6,8 +6,9 @@ from typing import Any
 
 from ...db import calibrations
 from ...db.store import Store
-from ..stats.calibration.result import Estimate, Verdict
+from ..stats.calibration.result import Verdict
 from ..stats.curve import Operator
+from ..stats.estimation.estimate import Estimate
 from ..stats.rates.result import ComparisonVerdict
 
 

@@ -92,7 +92,8 @@ def _decide(
         return (-margin < same_low) & (same_high < margin), low > 0, high < 0
 
     z = float(_sequential_z(total, 0, risk))
-    now = verdicts(*np.array(total.sampling_error(z)), np.array(total.unknowable))
+    below, above = np.array(total.sampling_error(z))
+    now = verdicts(below, above, np.array(total.unknowable))
     for verdict, holds in zip(_DECIDED, now, strict=True):
         if holds:
             return verdict, 0

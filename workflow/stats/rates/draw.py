@@ -64,7 +64,7 @@ def _weight_in_rates(sample: Sample) -> Floats:
     cells = np.unique(pool.text_ids * len(sizes) + groups, return_inverse=True)[1]
     share = pool.weights / np.maximum(sizes, 1)[groups] / np.count_nonzero(sizes)
     in_groups = sample.total(share * np.bincount(cells, share)[cells])
-    return np.sqrt((sample.total(pool.weights) / sizes.sum()) ** 2 + in_groups)
+    return np.asarray(np.sqrt((sample.total(pool.weights) / sizes.sum()) ** 2 + in_groups))
 
 
 def _shortfall(sample: Sample, strata: Ints, value: Floats, size: int) -> Floats:
@@ -86,8 +86,8 @@ def _probabilities(value: Floats, copies: Floats, asked: Bools, size: int) -> Fl
     Texts of no value share a little of the batch, and whatever the others cannot fill.
     """
     wanted = value > 0
-    others = np.count_nonzero(asked & ~wanted)
-    spare = min(max(_ELSEWHERE * size, size - np.count_nonzero(asked & wanted)), others)
+    others = int(np.sum(asked & ~wanted))
+    spare = min(max(_ELSEWHERE * size, size - int(np.sum(asked & wanted))), others)
     probabilities = np.ones(len(value))
     for part, worth, count in ((wanted, value, size - spare), (~wanted, copies, spare)):
         # `count` may lie between two whole sample sizes.

@@ -1,81 +1,80 @@
 """Each text's chance of a match, predicted without its own label.
 
-The estimators stay unbiased whatever is predicted, provided that a label never helps to predict
-itself. A better prediction only makes them more precise.
+The estimators stay unbiased whatever is predicted, provided that a text would have been predicted
+alike had it not been drawn. A better prediction only makes them more precise.
 """
 
 import numpy as np
 from scipy.special import expit
 
 from ..pool import Floats, Ints, Pool
+from .predictors import design_matrix
 
 _MAX_LABELS = 3000
-MAIN_GROUPS = 40
-"""So many of the largest groups get a term of their own."""
+_QUESTION_VARIANCE = 1.5
+"""In squared log odds, of what all the answers to a question have in common."""
 
 
-def predict(pool: Pool, rows: Ints, labels: Floats) -> Floats:
+def predict(pool: Pool, rows: Ints, labels: Floats, batches: Ints) -> Floats:
     """One chance for each of `rows`, whose `labels` are NaN where they are unknown.
 
-    A Bayesian logistic regression on every score, every input of the blend and the group. A
-    labelled row gets its approximate leave-one-out prediction (Rad and Maleki 2020).
+    A Bayesian logistic regression, in which a labelled row gets its approximate leave-one-out
+    prediction (Rad and Maleki 2020). `batches` tells which labels were drawn together.
     """
-    offset, columns = _design_matrix(pool, rows)
+    offset, columns = design_matrix(pool, rows)
     fitted = np.flatnonzero(~np.isnan(labels))
     fitted = fitted[:: len(fitted) // _MAX_LABELS + 1]
     weights, covariance = _fit(offset[fitted], columns[fitted], labels[fitted])
-    odds = offset + columns @ weights
-    variance = np.einsum("ij,ij->i", columns @ covariance, columns)
-    chance = expit(odds[fitted])
-    variance[fitted] /= 1 - chance * (1 - chance) * variance[fitted]
+    odds, variance = offset + columns @ weights, _variances(columns, covariance)
+    flattening = _flattening(variance[fitted])
+    chance = expit(flattening * odds[fitted])
+    variance[fitted] /= 1 - flattening * chance * (1 - chance) * variance[fitted]
     odds[fitted] -= variance[fitted] * (labels[fitted] - chance)
-    # MacKay's approximation to the mean over the weights' uncertainty.
-    return np.asarray(expit(odds / np.sqrt(1 + np.pi / 8 * variance))).clip(0.005, 0.995)
-
-
-def _design_matrix(pool: Pool, rows: Ints) -> tuple[Floats, Floats]:
-    """The prior log odds, and columns whose weights are standard normal a priori."""
-    given = [i for i, model in enumerate(pool.models) if not model.fitted]
-    scores = _standardised(pool.scores[rows][:, given])
-    features = _standardised(pool.features[pool.text_ids[rows]].astype(float))
-    consensus = _standardised(np.column_stack([_mean(scores), _mean(features)]))
-    inputs = [_standardised(column[rows, None]) for column in pool.blend_inputs.values()]
-    sizes = np.bincount(pool.groups[pool.groups >= 0])
-    groups = pool.groups[rows, None] == np.argsort(-sizes, kind="stable")[:MAIN_GROUPS]
-    terms = [
-        (np.ones((len(rows), 1)), 2.0),
-        (consensus, 0.8),
-        (scores, 0.6),
-        (features, 0.4),
-        *((column, 0.4) for column in inputs),
-        (groups, 0.5),
-    ]
-    return 1.2 * consensus.sum(axis=1), np.hstack([spread * term for term, spread in terms])
-
-
-def _standardised(columns: Floats) -> Floats:
-    """Mean 0 and variance 1, with outliers clipped, and missing values at the mean."""
-    present = np.isfinite(columns)
-    counts = np.maximum(present.sum(axis=0), 1)
-    centred = np.where(present, columns - np.where(present, columns, 0).sum(axis=0) / counts, 0)
-    spread = np.sqrt((centred**2).sum(axis=0) / counts)
-    return np.asarray(centred / np.where(spread > 1e-9, spread, 1)).clip(-3, 3)
-
-
-def _mean(columns: Floats) -> Floats:
-    return np.asarray(columns.sum(axis=1) / max(columns.shape[1], 1))
+    odds *= _flattening(variance)
+    odds += _question_effects(pool.question_ids[rows], batches, expit(odds), labels)
+    return np.asarray(expit(odds)).clip(0.005, 0.995)
 
 
 def _fit(offset: Floats, columns: Floats, labels: Floats) -> tuple[Floats, Floats]:
-    """The posterior mode of the weights and their covariance, by damped Newton steps."""
+    """The mean and covariance of weights that are standard normal a priori.
+
+    Each Newton step averages the chances over the weights' uncertainty. A fit at the mode would
+    leave them too near one half.
+    """
     identity = np.eye(columns.shape[1])
     weights = np.zeros(len(identity))
+    flattening: Floats = np.ones(len(labels))
     for _ in range(50):
-        chance = expit(offset + columns @ weights)
-        precision = identity + (columns.T * (chance * (1 - chance))) @ columns
-        step = np.linalg.solve(precision, columns.T @ (labels - chance) - weights)
+        chance = expit(flattening * (offset + columns @ weights))
+        curvature = flattening * chance * (1 - chance)
+        covariance = np.linalg.inv(identity + (columns.T * curvature) @ columns)
+        step = covariance @ (columns.T @ (labels - chance) - weights)
         size = np.abs(columns @ step).max(initial=0)
-        weights += step / max(1, size / 3)
-        if size < 1e-3:
+        weights += step / max(1, size / 2)
+        flattening = _flattening(_variances(columns, covariance))
+        if size < 5e-3:
             break
-    return weights, np.linalg.inv(precision)
+    return weights, covariance
+
+
+def _variances(columns: Floats, covariance: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", columns @ covariance, columns))
+
+
+def _flattening(variance: Floats) -> Floats:
+    """The factor on mean log odds that gives the mean chance (MacKay's approximation)."""
+    return np.asarray(1 / np.sqrt(1 + np.pi / 8 * variance))
+
+
+def _question_effects(questions: Ints, batches: Ints, chance: Floats, labels: Floats) -> Floats:
+    """What the labels on a question's other answers add to the log odds: a random intercept.
+
+    Labels from a text's own batch are left out, since they may have been drawn along with it.
+    """
+    known = ~np.isnan(labels)
+    together = np.unique(questions * (batches.max(initial=0) + 2) + batches, return_inverse=True)[1]
+    errors, information = (
+        np.bincount(questions, each)[questions] - np.bincount(together, each)[together]
+        for each in (np.where(known, labels - chance, 0), known * chance * (1 - chance))
+    )
+    return np.asarray(errors / (1 / _QUESTION_VARIANCE + information))

@@ -8,7 +8,7 @@ import numpy as np
 from ..pool import Floats, Ints, Pool
 from .estimator import Total, critical_value
 from .forecast import first_settled, narrowing
-from .prediction import MAIN_GROUPS
+from .predictors import MAIN_GROUPS
 from .result import Rate, Rates
 from .sample import Sample
 

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from ..estimation.estimate import Estimate
+
 ComparisonVerdict = Literal["better", "worse", "same", "undecided"]
 
 MARGIN = 0.02
@@ -10,14 +12,13 @@ MARGIN = 0.02
 
 
 @dataclass(frozen=True)
-class Rate:
-    """A share of right answers, or a difference of two, as people would label them."""
+class Rate(Estimate):
+    """A share of right answers, or a difference of two, as people would label them.
 
-    value: float
-    low: float
-    high: float
-    """The interval for further questions from the same source. It allows for the rows that have
-    no label, and for the luck of which questions were asked."""
+    `low` and `high` are for further questions from the same source. They allow for the rows that
+    have no label, and for the luck of which questions were asked.
+    """
+
     file_low: float
     file_high: float
     """The interval for these very rows. It closes once they are all labelled."""

@@ -36,7 +36,7 @@ class Sample:
         """The first row that has the text."""
         return np.unique(self.pool.text_ids, return_index=True)[1]
 
-    def total(self, values: Floats | Bools) -> Floats:
+    def total(self, values: Floats | Ints | Bools) -> Floats:
         """The sum of a value for each row, over the rows of each text."""
         return np.bincount(self.pool.text_ids, values).astype(float)
 
@@ -59,13 +59,16 @@ class Sample:
     @cached_property
     def open(self) -> Bools:
         """Texts that a label may still come for."""
-        return ~self.known & (self.total(self.pool.labels == UNDECIDED) == 0)
+        return ~(self.known | (self.total(self.pool.labels == UNDECIDED) > 0))
 
     @cached_property
     def chance(self) -> Floats:
         """The predicted chance of a match. A half for texts of a huge file that were not read."""
         chance, read = np.full(len(self.rows), 0.5), self.pool.read[self.rows]
-        chance[read] = predict(self.pool, self.rows[read], self.labels[read])
+        batches = np.full(len(self.rows), -1)
+        for number, batch in reversed([*enumerate(self.pool.batches)]):
+            batches[self.pool.text_ids[batch.rows]] = number
+        chance[read] = predict(self.pool, self.rows[read], self.labels[read], batches[read])
         return chance
 
     @cached_property

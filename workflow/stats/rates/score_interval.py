@@ -14,6 +14,7 @@ from ..pool import Floats
 
 _SHIFTS = np.sinh(np.linspace(-3.5, 3.5, 141))[:, None]
 """The errors in the predicted log odds that are considered. Finest near none."""
+_STEP = np.array([0, 1])
 _BINS = np.linspace(-5.5, 5.5, 45)
 """Unlabelled texts with nearly the same log odds are shifted together, which is quicker."""
 
@@ -25,16 +26,22 @@ class ScoreInterval:
     """(shifts,). The count over the unlabelled texts under each shift."""
     surprise: Floats
     """(shifts,). The size of the labels' weighted error under it, in standard deviations."""
+    skew: Floats
+    """(shifts,). The error's skewness, where its long tail is on the side that was seen."""
 
     def reach(self, z: float) -> tuple[float, float]:
-        """How far below and above `estimate` the count may lie."""
-        inside = np.flatnonzero(self.surprise <= max(z, self.surprise.min()))
-        low, high = self._edge(inside[0], -1, z), self._edge(inside[-1], 1, z)
-        return max(self.estimate - low, 0), max(high - self.estimate, 0)
+        """How far below and above `estimate` the count may lie.
 
-    def _edge(self, inside: int, step: int, z: float) -> float:
-        ends = [inside, min(max(inside + step, 0), len(self.counts) - 1)]
-        return float(np.interp(z, self.surprise[ends], self.counts[ends]))
+        One rare label is less surprising than the normal curve says, so the long tail gets the
+        Cornish-Fisher correction (Gart and Nam 1988).
+        """
+        excess = self.surprise - z - self.skew * max(z**2 - 1, 0) / 6
+        inside = np.flatnonzero(excess <= max(0, excess.min()))
+        low, high = (
+            float(np.interp(0, excess[ends], self.counts[ends]))
+            for ends in np.clip([inside[0] - _STEP, inside[-1] + _STEP], 0, len(excess) - 1)
+        )
+        return max(self.estimate - low, 0), max(high - self.estimate, 0)
 
 
 def score_interval(
@@ -49,12 +56,15 @@ def score_interval(
     place = np.unique(np.digitize(logit(chances), _BINS), return_inverse=True)[1]
     mass, squares, matches = (np.bincount(place, x) for x in (sizes, sizes**2, sizes * chances))
     rest, shifted = expit(logit(matches / mass) + _SHIFTS), expit(logit(predicted) + _SHIFTS)
-    errors = np.abs((labels - shifted) @ weights)
+    errors = (labels - shifted) @ weights
     in_sample = (shifted * (1 - shifted)) @ weights**2
     variances = in_sample + (rest * (1 - rest)) @ squares
     # A prediction that is too sure errs more than its own chances allow.
-    best = errors.argmin()
+    best = np.abs(errors).argmin()
     if in_sample[best]:
         variances *= max((labels - shifted[best]) ** 2 @ weights**2 / in_sample[best], 1)
-    surprise = np.divide(errors, np.sqrt(variances), out=errors * 0, where=variances > 0)
-    return ScoreInterval(estimate, rest @ mass, surprise)
+    third = (shifted * (1 - shifted) * (1 - 2 * shifted)) @ weights**3
+    spread = np.sqrt(np.where(variances > 0, variances, np.inf))
+    skew = np.maximum(np.sign(errors) * third / spread**3, 0)
+    counts = np.concatenate([[0], rest[1:-1] @ mass, [mass.sum()]])
+    return ScoreInterval(estimate, counts, np.abs(errors) / spread, skew)
