@@ -17,7 +17,7 @@ from sklearn.metrics import f1_score, precision_recall_curve
 
 from cutline import Workspace, load_thresholds
 from cutline.db import scores
-from tests.support.studio import running
+from support.studio import running
 
 from .speed.figure import CUTLINE, POOLS
 

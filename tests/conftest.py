@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -20,8 +21,16 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """Copying an empty workspace is far quicker than running the migrations."""
+    with Workspace(tmp_path_factory.mktemp("migrated") / "empty.db") as empty:
+        return empty.path
+
+
 @pytest.fixture
-def workspace(isolated):
+def workspace(isolated, migrated):
     """An empty workspace, where the command line looks for one."""
+    shutil.copy(migrated, "cutline.db")
     with Workspace() as empty:
         yield empty

@@ -66,14 +66,16 @@ def test_terminal_escapes_in_a_file_are_shown_and_not_obeyed():
     assert "\x1b" not in shown
 
 
+@pytest.mark.slow
 def test_the_demo_calibrates_and_can_be_run_again():
     for _ in range(2):
         done = cutline("demo")
         assert done.status == 0
         assert "model-labelled" in done.err
     result = cutline("-w", "cutline-demo.db", "calibrate", "--json").json
-    assert (result["rows"], result["labels"], len(result["models"])) == (400, 50, 4)
-    assert result["models"]["local:all-MiniLM-L6-v2"]["threshold"] is not None
+    assert (result["rows"], result["labels"], result["recommended"]) == (400, 50, "blend")
+    for model in result["models"].values():
+        assert model["verdict"] != "ready" or 0 < model["point"]["pass_rate"] < 1
 
 
 def test_the_demo_leaves_a_users_workspace_alone():

@@ -104,4 +104,5 @@ def test_forgetting_a_model_keeps_the_labels(workspace):
     workspace.set_objective("f:2", model="noise")
     workspace.forget("noise")
     result = workspace.calibrate()
-    assert (list(result.models), result.labels, result.objective.model) == (["good"], 50, None)
+    assert (result.models.keys() - {"blend"}, result.labels) == ({"good"}, 50)
+    assert result.objective.model is None

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from .figure import Figure
 
-PARTS = ("commands", "importing", "scoring", "pulling", "app")
+PARTS = ("commands", "importing", "importing_paths", "scoring", "cross_encoding", "pulling", "app")
 
 
 def line(figure: Figure) -> str:

@@ -2,7 +2,7 @@
 
 A language model wrote the responses in `responses.jsonl` for this project, in the manner of
 five imaginary answering systems, and judged each as it wrote it. They are model-labelled:
-fit for trying Cutline out, and no evidence about any embedding model.
+fit for trying Cutline out, and no evidence about any model.
 """
 
 import json
@@ -11,12 +11,11 @@ from pathlib import Path
 from ...db import rows
 from ...errors import InputError, ServiceError
 from ..common.progress import Progress, silent
+from ..scorers.catalogue import LEXICAL
 from ..workspace import Workspace
 
 RESPONSES = Path(__file__).with_name("responses.jsonl")
 
-_LEXICAL = ("lexical:token-f1", "lexical:exact", "lexical:contains")
-_LOCAL = "local:all-MiniLM-L6-v2"
 _BATCHES = 2
 
 
@@ -30,10 +29,10 @@ def set_up_demo(workspace: Workspace, progress: Progress = silent) -> list[str]:
     notes = ["The demo's rows were written by a language model, and its labels are model-labelled."]
     workspace.import_file(RESPONSES, group="system", progress=progress)
     try:
-        workspace.score(_LOCAL, progress=progress)
+        workspace.score(progress=progress)
     except ServiceError as error:
         notes.append(f"Going on with the lexical scores alone. {error}")
-    workspace.score(*_LEXICAL, progress=progress)
+        workspace.score(*LEXICAL, progress=progress)
 
     records = map(json.loads, RESPONSES.read_text(encoding="utf-8").splitlines())
     judged = {record["id"]: record["model_label"] for record in records}

@@ -68,7 +68,7 @@ class CrossEncoderSpec(Spec):
         )
 
     def tokens(self, item: Item) -> int:
-        return sum(tokens_in(text) + 2 for pair in _inference_pairs(item) for text in pair)
+        return sum(tokens_in(text) + 2 for pair in inference_pairs(item) for text in pair)
 
     def build(self, context: Context) -> Scorer:
         return CrossEncoderScorer(self)
@@ -98,7 +98,7 @@ class CrossEncoderScorer(Scorer):
         entailment = labels.index("entailment")
         contradiction = labels.index("contradiction") if "contradiction" in labels else None
         odds = np.empty((len(items), len(OUTPUTS)))
-        for row, logits in enumerate(self._logits(list(map(_inference_pairs, items)), tick)):
+        for row, logits in enumerate(self._logits(list(map(inference_pairs, items)), tick)):
             entails = _log_odds(logits, entailment)
             allows = entails if contradiction is None else -_log_odds(logits, contradiction)
             odds[row] = np.hstack([each.reshape(-1, 2).mean(axis=0) for each in (entails, allows)])
@@ -118,7 +118,7 @@ class CrossEncoderScorer(Scorer):
         return CrossEncoderModel(self.spec.model)
 
 
-def _inference_pairs(item: Item) -> list[Pair]:
+def inference_pairs(item: Item) -> list[Pair]:
     """Premises and hypotheses: for each part of the closest reference, there and back again."""
     context, reference = as_context(item.question), closest(item.references, item.response)
 
