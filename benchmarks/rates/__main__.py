@@ -5,13 +5,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cutline.workflow.stats.pool import Floats
+from cutline.workflow.stats.pool import Floats, Pool
+from cutline.workflow.stats.rates.comparison import compare_systems
 
 from ..tables import header, line
 from .measures import (
+    CONFIDENCE,
     LABELS,
     comparisons,
     every_rate,
+    looks,
     ppi,
     trial,
     true_difference,
@@ -78,7 +81,8 @@ def runs(seeds: range) -> Iterator[str]:
             errors, baseline = [], []
             for seed in seeds:
                 pair = two_runs(pool, shared, seed)
-                *_, last = comparisons(pair, "a", "b", seed)
+                *_, sample = looks(pair, "compare:a,b", seed)
+                last = compare_systems(sample, "a", "b", CONFIDENCE)
                 found = trial(last.difference, true_difference(pair, "a", "b"))
                 a, b = np.split(pair.labels, 2)
                 errors.append(found.error)
@@ -95,20 +99,24 @@ def runs(seeds: range) -> Iterator[str]:
 
 def level(seeds: range) -> Iterator[str]:
     """How often `better` or `worse` is ever declared between level systems, in 12 looks."""
-    shares = (0.0, 0.8)
-    yield from header(["pool", *(f"{s:.0%} shared" for s in shares)])
+    yield from header(["pool", "runs", "those that share no answer", "those that share 80%"])
     for name, judge in JUDGES.items():
         pool = judged_pool(name, judge)
-        declared = np.zeros((len(seeds), len(shares)))
-        for run, seed in enumerate(seeds):
-            for column, shared in enumerate(shares):
-                for look in comparisons(
-                    two_runs(pool, shared, seed), "a", "b", seed, _LEVEL_LABELS
-                ):
-                    declared[run, column] = look.verdict in ("better", "worse")
-                    if declared[run, column] or look.difference.labels == look.difference.rows:
-                        break
-        yield line([name, *(f"{share:.1%}" for share in declared.mean(axis=0))])
+        declared = [
+            _told_apart(two_runs(pool, 0.8 * (seed % 2), seed, 500), seed) for seed in seeds
+        ]
+        apart = np.array(seeds) % 2 == 0
+        shares = (np.array(declared)[runs].mean() for runs in (apart | ~apart, apart, ~apart))
+        yield line([name, *(f"{share:.1%}" for share in shares)])
+
+
+def _told_apart(pair: Pool, seed: int) -> bool:
+    for look in comparisons(pair, "a", "b", seed, _LEVEL_LABELS):
+        if look.verdict in ("better", "worse"):
+            return True
+        if look.difference.labels == look.difference.rows:
+            break
+    return False
 
 
 def davinci(seeds: range) -> Iterator[str]:

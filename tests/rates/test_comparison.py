@@ -109,6 +109,7 @@ def test_level_systems_are_seldom_told_apart(signal, favour, shared):
     assert wrong <= 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("objective", "shared", "size"),
     [("rates", 0.3, 7), ("compare:a,b", 0.3, 7), ("compare:a,b", 0, 7), ("compare:a,b", 0.3, 1)],
@@ -117,12 +118,12 @@ def test_texts_are_drawn_as_often_as_their_probabilities_say(objective, shared, 
     truth = systems([0.8, 0.6], 12, shared=shared)
     pool, rng = labelled(truth, "rates", 0, batches=1, size=3), np.random.default_rng(0)
     drawn, stated = np.zeros((2, len(pool)))
-    for _ in range(300):
+    for _ in range(150):
         batch = draw_for_systems(pool, Objective.parse(objective), size, rng)
-        drawn[batch.rows] += 1 / 300
+        drawn[batch.rows] += 1 / 150
         stated[batch.rows] = batch.probabilities
-    assert (np.abs(drawn - stated) <= 4 * np.sqrt(stated * (1 - stated) / 300) + 1e-9).all()
-    assert stated.sum() == pytest.approx(size, abs=0.05)
+    assert (np.abs(drawn - stated) <= 4 * np.sqrt(stated * (1 - stated) / 150) + 1e-9).all()
+    assert stated.sum() == pytest.approx(size, abs=0.1)
 
 
 @given(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cutline.workflow.stats.pool import Batch
+from cutline.workflow.stats.pool import Batch, PoolModel
 from cutline.workflow.stats.rates.prediction import predict
 from cutline.workflow.stats.rates.rates import estimate_rates
 from cutline.workflow.stats.rates.sample import Sample
@@ -42,7 +42,32 @@ def hard_rows_skipped(truth, seed):
     return labelled(truth, "rates", seed, skips=skips)
 
 
+def with_slow_model(objective, scored):
+    """A second, sharp score, which only the `scored` share of the rows and the drawn ones have."""
+
+    def label(truth, seed):
+        rng = np.random.default_rng([seed, 1])
+        keys = rng.permutation(len(truth)).astype(np.uint64)
+        sharp = 4 * truth.labels + rng.standard_normal(len(truth))
+
+        def rescored(pool):
+            has = (keys < scored * len(pool)) | pool.chosen
+            scores = np.column_stack([truth.scores, np.where(has, sharp, np.nan)])
+            models = (*truth.models, PoolModel("slow"))
+            return replace(pool, models=models, scores=scores, sample_keys=keys)
+
+        pool = rescored(unlabelled(truth))
+        for _ in range(4):
+            pool = rescored(label_batch(truth, pool, objective, seed))
+        return pool
+
+    return label
+
+
 SCENARIOS = {
+    "a score for a sample": (systems([0.85, 0.4], 800, signal=0), with_slow_model("rates", 0.25)),
+    "thresholds on a sample": (systems([0.85, 0.4], 800, signal=0), with_slow_model("f1", 0.25)),
+    "a score for drawn rows only": (systems([0.85, 0.4], signal=0), with_slow_model("rates", 0)),
     "a useless grader": (systems([0.8, 0.5], signal=0), by("rates")),
     "a grader that is the wrong way round": (systems([0.8, 0.5], signal=-2), by("rates")),
     "a grader that favours the worse system": (systems([0.8, 0.8, 0.5], favour=3), by("rates")),

@@ -54,7 +54,7 @@ def label_batch(truth, pool, objective, seed, size=25, *, rows=None, answered=No
 
     Only the first `answered` of the batch get an answer, and rows marked in `skips` are skipped.
     """
-    batch = draw(first_rows(pool, rows or len(pool)), Objective.parse(objective), size, seed)
+    batch = draw(first_rows(pool, rows) if rows else pool, Objective.parse(objective), size, seed)
     given = truth.labels if skips is None else np.where(skips, UNDECIDED, truth.labels)
     reached = np.isin(pool.text_ids, pool.text_ids[batch.rows[:answered]])
     labels = np.where(reached, given, pool.labels)

@@ -7,7 +7,8 @@ alike had it not been drawn. A better prediction only makes them more precise.
 import numpy as np
 from scipy.special import expit
 
-from ..pool import Floats, Ints, Pool
+from ..blend.regression import fit_logistic
+from ..pool import Bools, Floats, Ints, Pool
 from .predictors import design_matrix
 
 _MAX_LABELS = 3000
@@ -21,7 +22,7 @@ def predict(pool: Pool, rows: Ints, labels: Floats, batches: Ints) -> Floats:
     A Bayesian logistic regression, in which a labelled row gets its approximate leave-one-out
     prediction (Rad and Maleki 2020). `batches` tells which labels were drawn together.
     """
-    offset, columns = design_matrix(pool, rows)
+    offset, columns, unscored, general = design_matrix(pool, rows)
     fitted = np.flatnonzero(~np.isnan(labels))
     fitted = fitted[:: len(fitted) // _MAX_LABELS + 1]
     weights, covariance = _fit(offset[fitted], columns[fitted], labels[fitted])
@@ -29,8 +30,10 @@ def predict(pool: Pool, rows: Ints, labels: Floats, batches: Ints) -> Floats:
     flattening = _flattening(variance[fitted])
     chance = expit(flattening * odds[fitted])
     variance[fitted] /= 1 - flattening * chance * (1 - chance) * variance[fitted]
-    odds[fitted] -= variance[fitted] * (labels[fitted] - chance)
     odds *= _flattening(variance)
+    if unscored.any() and not unscored.all():
+        odds[unscored] = _imputed(odds, columns[:, general], unscored)
+    odds[fitted] -= flattening * variance[fitted] * (labels[fitted] - chance)
     odds += _question_effects(pool.question_ids[rows], batches, expit(odds), labels)
     return np.asarray(expit(odds)).clip(0.005, 0.995)
 
@@ -55,6 +58,18 @@ def _fit(offset: Floats, columns: Floats, labels: Floats) -> tuple[Floats, Float
         if size < 5e-3:
             break
     return weights, covariance
+
+
+def _imputed(odds: Floats, columns: Floats, unscored: Bools) -> Floats:
+    """The log odds that unscored rows would have on average, going by the scored ones.
+
+    Drawn rows get scored, so their errors speak only for predictions that are on the same level.
+    """
+    size = columns.shape[1]
+    fit = fit_logistic(
+        columns[~unscored], expit(odds[~unscored]), np.zeros(size), 25 * np.eye(size)
+    )
+    return np.asarray(columns[unscored] @ fit.weights)
 
 
 def _variances(columns: Floats, covariance: Floats) -> Floats:

@@ -1,12 +1,13 @@
 """What a text's label is predicted from: the blend's inputs, every other score, and the group."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ..blend.fitting import fit_blend
 from ..blend.model import LENGTH
-from ..pool import Floats, Ints, Pool
+from ..pool import COMPLETE, Bools, Floats, Ints, Pool
 
 MAIN_GROUPS = 40
 """So many of the largest groups get a term of their own."""
@@ -14,8 +15,18 @@ _GIVEN = 3
 """The least `PoolModel.expense` of an imported or paid model, which may be a good judge."""
 
 
-def design_matrix(pool: Pool, rows: Ints) -> tuple[Floats, Floats]:
-    """The prior log odds of `rows`, and columns whose weights are standard normal a priori."""
+class DesignMatrix(NamedTuple):
+    offset: Floats
+    """The prior log odds."""
+    columns: Floats
+    """Their weights are standard normal a priori."""
+    unscored: Bools
+    """The rows that lack the score of a model that has scored a uniform sample."""
+    general: Bools
+    """The columns that owe nothing to such a model."""
+
+
+def design_matrix(pool: Pool, rows: Ints) -> DesignMatrix:
     prior = fit_blend(replace(pool, batches=()))
     terms = prior.blend.terms if prior else {}
     scores = {
@@ -28,9 +39,10 @@ def design_matrix(pool: Pool, rows: Ints) -> tuple[Floats, Floats]:
         term._replace(weight=1 / term.spread).push(pool.blend_inputs[name][rows])
         for name, term in terms.items()
     ]
-    values = _as_if_not_drawn(
-        pool, rows, np.reshape([*inputs, *scores.values()], (-1, len(rows))).T
-    )
+    values = np.reshape([*inputs, *scores.values()], (-1, len(rows))).T
+    partial = _scored_on_a_sample(pool)
+    general = np.array([not f"{name}/".startswith(partial) for name in (*terms, *scores)], bool)
+    values[:, general] = _as_if_not_drawn(pool, rows, values[:, general])
     blended, others = np.nan_to_num(values[:, : len(terms)]), _standardised(values[:, len(terms) :])
 
     odds = blended @ [term.weight * term.spread for term in terms.values()]
@@ -39,14 +51,29 @@ def design_matrix(pool: Pool, rows: Ints) -> tuple[Floats, Floats]:
     sizes = np.bincount(pool.groups[pool.groups >= 0])
     groups = pool.groups[rows, None] == np.argsort(-sizes, kind="stable")[:MAIN_GROUPS]
     columns = [
-        np.full((len(rows), 1), 2.0),
-        0.6 * odds[:, None],
         blended * spreads,
         others * 1.2 / np.sqrt(max(len(scores), 1)),
+        0.6 * odds[:, None],
+        np.full((len(rows), 1), 2.0),
         0.5 * groups,
     ]
     blank = pool.blend_inputs[LENGTH][rows] == 0 if prior else False
-    return 0.5 + odds - 4 * blank, np.hstack(columns)
+    return DesignMatrix(
+        offset=0.5 + odds - 4 * blank,
+        columns=np.hstack(columns),
+        unscored=np.isnan(values[:, ~general]).any(axis=1),
+        general=np.concatenate([general, [False], np.ones(1 + groups.shape[1], dtype=bool)]),
+    )
+
+
+def _scored_on_a_sample(pool: Pool) -> tuple[str, ...]:
+    """Such models' names, each with the slash that leads to its further outputs."""
+    scored = pool.weights @ ~np.isnan(pool.scores) / pool.weights.sum()
+    return tuple(
+        f"{model.name}/"
+        for place, model in enumerate(pool.models)
+        if not model.fitted and scored[place] < COMPLETE and pool.population(place).whole
+    )
 
 
 def _as_if_not_drawn(pool: Pool, rows: Ints, values: Floats) -> Floats:

@@ -127,15 +127,21 @@ class Sample:
             seen[texts[answered]] = True
 
     def _probabilities(self, batch: Batch) -> Floats:
-        """Each drawn text's chance. Where rows were drawn one by one, every copy gave it one."""
-        if batch.kind == "drawn" and "reached" not in batch.plan:
-            return batch.probabilities
+        """Each drawn text's chance. Where rows were taken one by one, every copy gave it one."""
         pool = self.pool
         copies = self.total(pool.weights * (np.arange(len(pool)) < batch.horizon))
         copies = copies[pool.text_ids[batch.rows]]
         if batch.kind == "drawn":
             copies = copies / pool.weights[batch.rows]
-        return np.asarray(1 - (1 - batch.probabilities.clip(max=1)) ** np.maximum(copies, 1))
+
+        def by_any_copy(chances: Floats) -> Floats:
+            return np.asarray(1 - (1 - chances.clip(max=1)) ** np.maximum(copies, 1))
+
+        if batch.kind == "random" or "reached" in batch.plan:
+            return by_any_copy(batch.probabilities)
+        # The batch may have been drawn from the uniform sample that a slow model has scored.
+        covered = np.where(pool.subsample[batch.rows], batch.plan.get("covered", 1.0), 1.0)
+        return batch.probabilities * by_any_copy(covered)
 
     def _planned_fractions(self, batch: Batch, overall: float) -> Floats:
         if (plan := batch.plan.get("strata")) is None:
