@@ -1,7 +1,7 @@
 """Run Cutline or its tests from a fresh clone, in an environment that this script makes.
 
 python3 scripts/run.py demo     (or any other `cutline` arguments)
-python3 scripts/run.py test     (followed by any pytest arguments)
+python3 scripts/run.py test     (the quick tests; pytest's arguments may follow, and -m "" runs all)
 """
 
 import os
@@ -38,7 +38,7 @@ def main(arguments: list[str]) -> int:
     except subprocess.CalledProcessError:
         sys.exit("The installation failed; pip's message is above.")
     if testing:
-        return subprocess.call([PROGRAMS / "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([PROGRAMS / "pytest", "-m", "not slow", *arguments[1:]], cwd=ROOT)
     return subprocess.call([PROGRAMS / "cutline", *arguments])
 
 

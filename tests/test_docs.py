@@ -1,14 +1,14 @@
 """The manual and the product agree."""
 
+import json
 import re
-from pathlib import Path
 
 import pytest
 from typer.main import get_command
 
 from cutline.ui.cli import app
-from support.data import ROOT, write_jsonl
-from support.rows import made_up
+from cutline.workflow.demo.setup import RESPONSES
+from support.data import ROOT
 
 COMMANDS = get_command(app).commands
 MANUAL = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
@@ -38,11 +38,18 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
 
 
-def test_the_python_example_runs():
-    rows = [{**row, "e5": row["good"]} for row in made_up(300)]
-    write_jsonl(Path("rows.jsonl"), rows)
-    truth = {row["id"]: bool(row["human"]) for row in rows}
-    (example,) = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
-    names = {"judge": lambda row: truth[row.id]}
-    exec(example, names)
-    assert names["cutline"].load_thresholds("thresholds.json")["e5"].passes(0.83)
+def example(page):
+    return re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)[0]
+
+
+@pytest.mark.slow
+def test_the_python_examples_run():
+    rows = [json.loads(line) | {"cosine": 0.5} for line in RESPONSES.read_bytes().splitlines()]
+    truth = {row["id"]: bool(row["model_label"]) for row in rows}
+    names = {"frame": rows, "ask_a_person": lambda row: truth[row.id]}
+    exec(example(ROOT / "docs" / "python.md"), names)
+    assert len(names["graded"]) == len(rows)
+    for page in (ROOT / "README.md", ROOT / "docs" / "walkthrough.md"):
+        *setup, decision = example(page).strip().splitlines()
+        exec("\n".join(setup), names)
+        assert eval(decision, names) is True

@@ -7,7 +7,16 @@ from tempfile import TemporaryDirectory
 
 from .figure import Figure
 
-PARTS = ("commands", "importing", "importing_paths", "scoring", "cross_encoding", "pulling", "app")
+PARTS = (
+    "commands",
+    "importing",
+    "importing_paths",
+    "scoring",
+    "cross_encoding",
+    "production",
+    "pulling",
+    "app",
+)
 
 
 def line(figure: Figure) -> str:
