@@ -53,5 +53,9 @@ def test_labellers_who_disagree_are_a_reservation():
 
 
 def test_notes_on_other_models_are_no_caveats():
-    notes = ("other has no score for 3 rows.", "e5 has no score for 2 rows.", "Figures assume.")
+    notes = (
+        "The figures of other leave out 3 rows.",
+        "other and e5 lack 2 rows.",
+        "Figures assume.",
+    )
     assert caveats(replace(RESULT, notes=notes)) == list(notes[1:])

@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from support.blended import load_demo
 from support.cli import cutline
+from support.embeddings_server import EmbeddingsServer
 from support.rows import load, made_up, scored
 
 pytestmark = pytest.mark.slow
@@ -186,9 +187,10 @@ def test_a_phones_first_screen_says_whether_to_approve_and_its_plots_are_legible
     box = page.locator("#decision").bounding_box()
     assert box["y"] + box["height"] < 640
     sizes = page.locator("#comparison svg text").evaluate_all(
-        "all => all.map(e => parseFloat(getComputedStyle(e).fontSize) * e.getScreenCTM().a || 99)"
+        "all => all.map(e => parseFloat(getComputedStyle(e).fontSize)"
+        " * Math.hypot(e.getScreenCTM().a, e.getScreenCTM().b))"
     )
-    assert min(size for size in sizes if size > 1) >= 10
+    assert min(sizes) >= 10
 
 
 def test_examples_keep_their_lines_and_can_be_left_out(workspace, report):
@@ -216,3 +218,20 @@ def test_the_blend_and_the_cascade_are_explained(workspace, report):
     workspace.forget("judge")
     assert workspace.calibrate().recommended == "blend"
     assert "The chance of a match" in report().inner_text("#examples .why")
+
+
+def test_a_cosine_is_audited_at_the_common_default_without_being_asked(
+    workspace, report, monkeypatch
+):
+    load_demo(workspace)
+    with EmbeddingsServer() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "sk-made-up")
+        workspace.score("openai:text-embedding-3-small", yes=True)
+    page = report()
+    assert page.locator("#audit .joined td:first-child").all_inner_texts() == [
+        "openai:text-embedding-3-small"
+    ]
+    assert "audited" not in page.inner_text("#recommendation")
+    page = report("--at", "0.5", "--model", "lexical:token-f1")
+    assert page.locator("#audit .joined td:first-child").all_inner_texts() == ["lexical:token-f1"]

@@ -16,6 +16,7 @@ def report(
     at: Annotated[
         float | None, typer.Option(metavar="THRESHOLD", help="Audit the threshold in use today.")
     ] = None,
+    model: Annotated[str | None, typer.Option(help="The model that --at is meant for.")] = None,
     by_group: Annotated[
         bool, typer.Option("--by-group", help="Give each group its own threshold.")
     ] = False,
@@ -32,7 +33,7 @@ def report(
         from ..report.page import write_report
 
         written = write_report(
-            workspace, output, at=at, by_group=by_group, examples=examples, png=png
+            workspace, output, at=at, model=model, by_group=by_group, examples=examples, png=png
         )
     if as_json:
         say_json(vars(written))

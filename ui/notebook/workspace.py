@@ -23,15 +23,19 @@ class Workspace(workspace.Workspace):
         path: File = "report.html",
         *,
         at: float | None = None,
+        model: str | None = None,
         by_group: bool = False,
         examples: bool = True,
         png: File | None = None,
     ) -> "Report":
         """Write one self-contained page for whoever approves the threshold.
 
-        `at` audits the threshold in use today, and `by_group` gives each group its own. Without
-        `examples` the page quotes no row. `png` is a folder to save the plots in as well.
+        `at` audits the threshold in use today, which is that of `model` if one is named.
+        `by_group` gives each group its own threshold. Without `examples` the page quotes no row.
+        `png` is a folder to save the plots in as well.
         """
         from ..report.page import write_report
 
-        return write_report(self, path, at=at, by_group=by_group, examples=examples, png=png)
+        return write_report(
+            self, path, at=at, model=model, by_group=by_group, examples=examples, png=png
+        )

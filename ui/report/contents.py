@@ -6,9 +6,10 @@ from typing import Any
 
 from ...workflow.dataset.browsing import Entry, Filter
 from ...workflow.labelling.agreement import Agreement
+from ...workflow.scorers.registry import traits_of
 from ...workflow.stats.blend import BLEND
 from ...workflow.stats.blend.explanation import Influence, Tradeoff
-from ...workflow.stats.calibration.result import Calibration
+from ...workflow.stats.calibration.result import Audit, Calibration
 from ...workflow.stats.rates.result import Rates, SystemComparison
 from ...workflow.workspace import Workspace
 from ...workflow.workspace.history import HistoryEntry
@@ -25,6 +26,7 @@ _CHANGES_EACH_WAY, _CALIBRATIONS = 3, 12
 class Contents:
     result: Calibration
     identities: dict[str, dict[str, Any]]
+    audits: dict[str, Audit]
     question: str
     agreement: Agreement
     rates: Rates
@@ -39,9 +41,15 @@ class Contents:
     """This, `examples` and `explanations` are all that comes from single rows."""
 
 
-def read_contents(workspace: Workspace, at: float | None, by_group: bool, quote: bool) -> Contents:
-    """`at` is the threshold in use today. Without `quote`, no row's texts are read."""
-    result = workspace.calibrate(at=COMMON_DEFAULT if at is None else at, by_group=by_group)
+def read_contents(
+    workspace: Workspace, at: float | None, model: str | None, by_group: bool, quote: bool
+) -> Contents:
+    """`at` is `model`'s threshold in use today. Without `quote`, no row's texts are read."""
+    identities = {name: each["identity"] for name, each in workspace.model_sources().items()}
+    cosines = [name for name, identity in identities.items() if traits_of(identity).cosine]
+    unasked = workspace.calibrate(at=COMMON_DEFAULT).models if at is None and cosines else {}
+    result = workspace.calibrate(at=at, model=model, by_group=by_group)
+    audited = {name: unasked[name] for name in cosines if name in unasked} or result.models
     rates = workspace.rates()
     pair = evident_pair(workspace, list(rates.groups))
     comparison = workspace.compare(*pair) if pair else None
@@ -50,7 +58,8 @@ def read_contents(workspace: Workspace, at: float | None, by_group: bool, quote:
     explained = chain(*examples.values()) if influences and result.recommended == BLEND else ()
     return Contents(
         result=result,
-        identities={name: each["identity"] for name, each in workspace.model_sources().items()},
+        identities=identities,
+        audits={name: each.audit for name, each in audited.items() if each.audit},
         question=workspace.guidelines.question,
         agreement=workspace.agreement(),
         rates=rates,

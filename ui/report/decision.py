@@ -51,8 +51,13 @@ def decide(result: Calibration, agreement: Agreement) -> Decision:
 
 def caveats(result: Calibration) -> list[str]:
     """The result's notes, less those that are about a model which is not the recommended one."""
-    others = tuple(f"{name} " for name in result.models if name != result.recommended)
-    return [note for note in result.notes if not (result.recommended and note.startswith(others))]
+    names = tuple(f"{name} " for name in result.models)
+    return [
+        note
+        for note in result.notes
+        if (result.recommended or "") in note
+        or not note.removeprefix("The figures of ").startswith(names)
+    ]
 
 
 def _reservations(result: Calibration, best: ModelResult, agreement: Agreement) -> Iterator[str]:

@@ -36,6 +36,7 @@ def write_report(
     path: str | PathLike[str],
     *,
     at: float | None = None,
+    model: str | None = None,
     by_group: bool = False,
     examples: bool = True,
     png: str | PathLike[str] | None = None,
@@ -45,10 +46,9 @@ def write_report(
     folder = None if png is None else Path(file_path("png", png)).expanduser()
     if examples not in (True, False):  # A text such as "no" must not publish the rows.
         raise InputError(f"examples must be True or False, not {examples!r:.60}.")
-    contents = snapshot(workspace, lambda: read_contents(workspace, at, by_group, examples))
+    contents = snapshot(workspace, lambda: read_contents(workspace, at, model, by_group, examples))
     result = contents.result
     models = {name: result.models[name] for name in result.ranking()}
-    traits = {name: traits_of(contents.identities[name]) for name in models}
     colours = dict(zip(models, cycle(plots.COLOURS)))
     pictures = dict(plots.draw(models, colours))
     if contents.rates.overall.labels:
@@ -64,12 +64,7 @@ def write_report(
         models=models,
         decision=decision,
         notes=caveats(result),
-        meanings={name: each.meaning for name, each in traits.items()},
-        audits={
-            name: model.audit
-            for name, model in models.items()
-            if model.audit and (at is not None or traits[name].cosine)
-        },
+        meanings={name: traits_of(contents.identities[name]).meaning for name in models},
         cascade_options=listed_options(contents.tradeoff) if contents.tradeoff else [],
         at=at,
         colours=colours,

@@ -31,11 +31,11 @@ def rates_plot(rates: Rates) -> Picture:
 def difference_plot(comparison: SystemComparison) -> Picture:
     """B less A with its interval, over the margin within which the two are the same."""
     found, margin = comparison.difference, 100 * comparison.margin
-    figure, axes = frame("← A is better      points      B is better →", "", 1.1)
+    figure, axes = frame("B less A, in points", "", 1.1)
     axes.axvspan(-margin, margin, color=MUTED, alpha=0.15, lw=0)
     axes.axvline(0, color=MUTED, lw=0.8)
     axes.plot([100 * found.low, 100 * found.high], [0, 0], color=_RATE, lw=2)
     axes.plot(100 * found.value, 0, "o", color=_RATE)
     reach = 1.15 * max(100 * abs(found.low), 100 * abs(found.high), margin, 1)
     axes.set(xlim=(-reach, reach), yticks=[])
-    return picture(figure, "difference", "B less A")
+    return picture(figure, "difference", "Difference in pass rate")

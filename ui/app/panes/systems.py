@@ -13,7 +13,6 @@ from ....workflow.stats.rates.result import Rates, SystemComparison
 from ....workflow.workspace.history import History
 from ...changes import Change, changes, evident_pair
 from ..background import WorkQueue
-from ..commands import COMMANDS
 from ..dialogs.base import Notice
 from ..state import WorkspaceState
 from ..widgets.pane import Pane, titled
@@ -40,7 +39,6 @@ class SystemsPane(Pane):
         Binding("b", "choose(1)", "Set B", tooltip="Compare this system, as B"),
         Binding("l", "aim", "Label this", tooltip="Spend labels on this question"),
         Binding("v", "next_view", "History", tooltip="The history, or the comparison"),
-        COMMANDS["data.import_rows"].binding("Import"),
     ]
 
     def body(self) -> ComposeResult:
