@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
-from tests.support.studio import keys, running
+from support.studio import keys, running
 
 from .loop import cutline, print_thresholds, verdicts
 from .speed.figure import CUTLINE, POOLS

@@ -10,7 +10,7 @@ from label_studio_sdk import LabelStudio
 from cutline.workflow.labelling.label_studio.page import task_data
 from cutline.workflow.labelling.label_studio.queue import load
 from cutline.workflow.workspace import Workspace
-from tests.support.studio import result, running
+from support.studio import result, running
 
 from .figure import POOLS, Figure, timed
 

@@ -107,6 +107,12 @@ def test_one_person_alone_is_not_kept_waiting_for_second_opinions(studio, worksp
     assert (last.outcome, last.pulled.second_opinions) == ("spent", 3)
 
 
+def test_under_a_question_about_rates_the_ending_answers_it(studio, workspace):
+    workspace.set_objective("rates")
+    last = fly(workspace, studio, lambda task: "match", budget=6)[-1]
+    assert last.sentence.endswith(workspace.rates().sentence)
+
+
 def test_a_plain_watcher_takes_labels_until_ctrl_c(studio, workspace, monkeypatch):
     def label_once(seconds):
         if workspace.status().labels:

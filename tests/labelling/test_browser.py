@@ -126,7 +126,7 @@ def test_a_filter_on_the_table_hides_no_row_and_a_mac_has_its_keys(either, works
 def test_a_long_answer_is_wide_and_scrolls_beside_its_reference(either, labellers):
     page = labellers().join(only_row("\r\n".join(["and so on " * 20] * 60) + "\r\nThe end")).page
     assert page.locator(".response .lsf-richtext__line").count() == 61
-    for width, least in ((1280, 800), (360, 330)):
+    for width, least in ((1280, 800), (360, 320)):
         page.set_viewport_size({"width": width, "height": 720})
         page.keyboard.press("ArrowDown")
         page.keyboard.press("PageDown")

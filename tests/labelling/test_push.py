@@ -117,7 +117,7 @@ def test_second_opinions_wait_and_can_be_asked_for_afterwards(studio, workspace)
     project = workspace.push(overlap=0.3).project
     studio.work(project, lambda task: "match")
     assert "3 waiting (3 for a second opinion)" in cutline("pull").out
-    assert workspace.team_progress().second_opinions == 3
+    assert (workspace.status().waiting, workspace.team_progress().second_opinions) == (3, 3)
     assert "10 waiting for a second opinion" in cutline("push", "--overlap", 1).out
     assert len(studio.colleague().work(project, lambda task: "match")) == 10
     assert (workspace.pull().waiting, workspace.agreement().rows) == (0, 10)

@@ -54,9 +54,12 @@ def test_an_invited_account_finds_nothing_of_another_workspace(home, workspace, 
     assert intruder.http.get("/api/projects/").status_code == 401
     with ours.signing("/user/login/", colleague.email, colleague.password) as (browser, _):
         assert browser.get("/").headers["location"] == "/projects/1/data?labeling=1"
-        assert browser.get(f"{theirs.url}/api/projects/").status_code == 401
         with theirs.signing("/user/login/", theirs.email, theirs.password) as (other, _):
             assert set(browser.cookies) & set(other.cookies) == {"csrftoken"}
+        (session,) = (value for name, value in browser.cookies.items() if name != "csrftoken")
+        (name,) = set(other.cookies) - {"csrftoken"}
+        borrowed = {"Cookie": f"{name}={session}", "Authorization": ""}
+        assert intruder.http.get("/api/projects/", headers=borrowed).status_code == 401
     with pytest.raises(KeyError):
         theirs.colleague(workspace.invite())
 
