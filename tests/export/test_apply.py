@@ -195,6 +195,7 @@ def test_a_row_of_totals_is_not_judged(model):
     assert " of 5 pass" in done.err
 
 
+@pytest.mark.slow
 def test_a_large_bill_has_to_be_accepted(computed, server):
     rows = [{"reference": "city", "response": f"{i} " + "word " * 6000} for i in range(140)]
     server.billed.clear()

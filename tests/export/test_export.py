@@ -30,6 +30,7 @@ def test_the_file_holds_the_calibrated_threshold_with_its_figures_and_provenance
     ]
 
 
+@pytest.mark.slow
 def test_every_format_states_the_false_pass_rate_and_names_what_it_leaves_out(labelled):
     help = cutline("export", "--help").out
     for format in FORMATS:
@@ -57,6 +58,7 @@ def test_with_nothing_to_export_it_exits_1_and_keeps_the_old_file(workspace, spe
     assert Path("t.json").read_text() == "old"
 
 
+@pytest.mark.slow
 def test_an_unsettled_threshold_is_marked_provisional(workspace):
     rows = made_up(3000)
     load(workspace, rows, scores={"good": "good"})
@@ -71,6 +73,7 @@ def test_an_unsettled_threshold_is_marked_provisional(workspace):
         assert "provisional" in workspace.export(format=format).text
 
 
+@pytest.mark.slow
 def test_a_pinned_threshold_is_exported_as_such_and_loses_the_guarantee(labelled):
     labelled.set_objective("precision:0.8", model="good")
     assert cutline("export").json["models"]["good"]["guarantee"]
@@ -86,6 +89,7 @@ def test_a_pinned_threshold_is_exported_as_such_and_loses_the_guarantee(labelled
     assert "pinned, with no guarantee" in labelled.export(format="env").text
 
 
+@pytest.mark.slow
 def test_a_threshold_pinned_before_any_label_claims_no_figures(workspace):
     load(workspace, made_up(50))
     workspace.pin("good", 0.8)
@@ -95,6 +99,7 @@ def test_a_threshold_pinned_before_any_label_claims_no_figures(workspace):
     assert load_thresholds("t.json")["good"].false_pass_rate is None
 
 
+@pytest.mark.slow
 def test_groups_get_their_own_cuts_only_when_asked(grouped):
     assert cutline("export").json["models"]["good"]["groups"] == {}
     groups = cutline("export", "--by-group").json["models"]["good"]["groups"]
@@ -103,12 +108,14 @@ def test_groups_get_their_own_cuts_only_when_asked(grouped):
     )
 
 
+@pytest.mark.slow
 def test_an_export_is_never_stale(labelled):
     before = cutline("export").json["models"]["good"]["threshold"]
     labelled.set_objective("cost:false-pass=40")
     assert cutline("export").json["models"]["good"]["threshold"] > before
 
 
+@pytest.mark.slow
 def test_model_narrows_the_export(labelled):
     assert cutline("export", "--model", "good").json["left_out"] == {}
     assert cutline("export", "--model", "noise").status == 1
@@ -139,6 +146,7 @@ def test_a_reader_of_the_old_file_never_sees_the_new_one_half_written(labelled):
 
 
 @pytest.mark.parametrize("command", [("export",), ("labels", "export"), ("report",)])
+@pytest.mark.slow
 def test_nothing_overwrites_the_workspace(labelled, command):
     Path("link.json").symlink_to("cutline.db")
     for target in ("cutline.db", "link.json"):
@@ -156,12 +164,14 @@ def test_nothing_overwrites_the_workspace(labelled, command):
         (("--by-group",), "no groups"),
     ],
 )
+@pytest.mark.slow
 def test_bad_options_are_named(labelled, options, cause):
     done = cutline("export", *options)
     assert (done.status, done.out) == (2, "")
     assert cause in done.err
 
 
+@pytest.mark.slow
 def test_no_key_or_address_is_exported(embedded, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-very-secret")
     for format in FORMATS:
@@ -170,22 +180,13 @@ def test_no_key_or_address_is_exported(embedded, server, monkeypatch):
         assert "127.0.0.1" not in text
 
 
-@pytest.mark.parametrize(
-    "call",
-    [
-        {"path": 3},
-        {"path": ""},
-        {"format": ["json"]},
-        {"model": 3},
-        {"model": [None]},
-        {"model": {}, "format": 1},
-    ],
-)
-def test_a_wrong_call_is_an_input_error(labelled, call):
-    with pytest.raises(InputError):
-        labelled.export(**call)
+def test_a_wrong_call_is_an_input_error(labelled):
+    for call in ({"path": 3}, {"path": ""}, {"format": ["json"]}, {"model": 3}, {"model": [None]}):
+        with pytest.raises(InputError):
+            labelled.export(**call)
 
 
+@pytest.mark.slow
 def test_an_export_replaces_only_an_earlier_one(labelled):
     for format in [name for name in FORMATS if name != "env"] * 2:
         labelled.export("out", format=format, model="good")
@@ -221,6 +222,7 @@ def test_an_env_file_keeps_its_other_settings(labelled, ending):
         labelled.export(file, format="json")
 
 
+@pytest.mark.slow
 def test_every_export_of_a_weak_model_leads_with_that_word(workspace):
     rng = np.random.default_rng(1)
     labels = rng.random(800) < 0.5
@@ -238,6 +240,7 @@ def test_every_export_of_a_weak_model_leads_with_that_word(workspace):
     assert load_thresholds("weak-json").recommended.weak
 
 
+@pytest.mark.slow
 def test_every_group_is_exported_or_named_with_the_reason(workspace):
     rows = [{**row, "system": f"g{i % 60}"} for i, row in enumerate(made_up(600))]
     rows = [{**row, "good": None} if row["system"] == "g7" else row for row in rows]

@@ -130,6 +130,7 @@ def test_the_sql_view_decides_as_the_file_does(request, fixture, name):
 
 
 @pytest.mark.parametrize("cut", [0.91, 0.7, 0.0, -0.2])
+@pytest.mark.slow
 def test_each_tool_gets_the_threshold_in_its_own_units(workspace, cut):
     load(workspace, made_up(50), scores={"good": "good"})
     workspace.pin("good", cut)
@@ -145,6 +146,7 @@ def test_each_tool_gets_the_threshold_in_its_own_units(workspace, cut):
     assert (similar["type"], similar["threshold"]) == ("similar", cut)
 
 
+@pytest.mark.slow
 def test_a_distance_is_graded_in_its_own_direction(distant):
     cut = distant.calibrate().models["gap"].threshold
     assert settings_in(distant.export(format="langchain").text)["gap"]["threshold"] == cut
@@ -164,6 +166,7 @@ def test_scores_that_are_no_cosine_are_never_taken_for_one(workspace, rescaled):
     assert config["defaultTest"]["assert"][0]["type"] == "javascript"
 
 
+@pytest.mark.slow
 def test_every_tool_gets_every_model_and_decides_as_the_file_does(embedded, texts):
     rows = [(row["reference"], row["response"]) for row in texts[:4]]
     rows += [

@@ -162,6 +162,7 @@ def test_a_large_file_gets_about_the_exact_p_value():
     assert found.p_value == pytest.approx(binom.cdf(4920, 10_000, 0.5), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_answers_to_one_question_that_move_together_raise_few_false_alarms():
     rng, questions = np.random.default_rng(0), np.arange(1000) // 10
     runs = (rng.choice([-1, 0, 1], 100)[questions] * (rng.random(1000) < 0.8) for _ in range(400))

@@ -100,6 +100,7 @@ def test_flat_exports_say_what_a_blends_threshold_applies_to(cascaded):
         assert "Only Cutline computes it" in text
 
 
+@pytest.mark.slow
 def test_a_paid_judge_is_asked_once_and_only_about_the_escalated_rows(workspace, monkeypatch):
     rows = answers(40, seed=1)
     truth = {row["reference"]: row["human"] for row in (*answers(120), *rows)}

@@ -1,12 +1,16 @@
 """What several formats say in the same way."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...runtime.threshold import Entry
 from ...runtime.thresholds import Document
 from ...scorers.registry import spec_of
+
+if TYPE_CHECKING:
+    import jinja2
 
 _FIGURES = ("false_pass_rate", "precision", "recall", "f1", "accuracy", "kappa", "macro_f1")
 _FOR_GRADING = (
@@ -139,15 +143,19 @@ def looks_like_cosine(entry: Entry) -> bool:
 
 
 def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+@cache
+def _templates() -> "jinja2.Environment":
     import jinja2
 
-    environment = jinja2.Environment(
+    return jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template(template).render(values)
 
 
 def _own_cuts(entry: Entry) -> dict[str, dict[str, float]]:
