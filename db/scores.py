@@ -1,6 +1,7 @@
 """Models, their scores and their further outputs."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +15,7 @@ from .tables import ModelTable, OutputBlockTable, ScoreBlockTable
 
 Column = NDArray[np.float64]
 
+_Blocks = TypeVar("_Blocks", ScoreBlockTable, OutputBlockTable)
 _BLOCK = 4096
 _DOUBLE = np.dtype("<f8")
 
@@ -127,8 +129,8 @@ def _unpacked(blocks: Iterable[tuple[int, bytes]], size: int) -> Column:
 
 def _write_column(
     session: Session,
-    table: type[ScoreBlockTable] | type[OutputBlockTable],
-    key: Mapping[str, object],
+    table: type[_Blocks],
+    key: Mapping[str, Any],
     numbers: ArrayLike,
     values: ArrayLike,
 ) -> bool:

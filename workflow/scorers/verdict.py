@@ -54,7 +54,7 @@ def _verdict(reply: str) -> tuple[float, int] | None:
 def _weighed(tokens: Sequence[Mapping[str, Any]], value: float) -> float:
     """The log odds among the alternatives to the verdict's first token, or NaN if that is unclear.
 
-    A verdict that is not among them gets half the most that it could have had. `unsure` counts half.
+    A verdict that is not among them gets half its upper bound. `unsure` counts half for each.
     """
     found = _verdict("".join(token["token"] for token in tokens))
     if found is None or found[0] != value:

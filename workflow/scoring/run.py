@@ -40,11 +40,9 @@ class Scored:
             worked = done.rows or done.unscored
             sentence = f"{name}: " + (f"scored {done.rows:,} rows." if worked else "up to date.")
             if done.truncated:
-                sentence += (
-                    f" Too long to read at once, and read in parts: {done.truncated:,} texts."
-                )
+                sentence += f" Long enough to be read in parts: {done.truncated:,} of the texts."
             if done.unscored:
-                sentence += f" No reference, or no usable result: {done.unscored:,} rows."
+                sentence += f" No reference, or no usable result: {done.unscored:,} of the rows."
             if done.unpinned:
                 sentence += " Its pinned threshold was set on the old scores, and is dropped."
             sentences.append(sentence)
