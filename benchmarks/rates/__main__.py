@@ -102,11 +102,9 @@ def level(seeds: range) -> Iterator[str]:
     yield from header(["pool", "runs", "those that share no answer", "those that share 80%"])
     for name, judge in JUDGES.items():
         pool = judged_pool(name, judge)
-        declared = [
-            _told_apart(two_runs(pool, 0.8 * (seed % 2), seed, 500), seed) for seed in seeds
-        ]
+        declared = np.array([_told_apart(two_runs(pool, s % 2 * 0.8, s, 500), s) for s in seeds])
         apart = np.array(seeds) % 2 == 0
-        shares = (np.array(declared)[runs].mean() for runs in (apart | ~apart, apart, ~apart))
+        shares = declared.mean(), declared[apart].mean(), declared[~apart].mean()
         yield line([name, *(f"{share:.1%}" for share in shares)])
 
 

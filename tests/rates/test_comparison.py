@@ -85,11 +85,27 @@ def test_swapping_the_runs_changes_only_the_sign():
 
 def test_only_shared_questions_are_compared_unless_they_are_few():
     truth = with_flips(100, 10, 0)
-    some = replace(truth, questions=np.append(np.arange(100), np.r_[:50, 100:150]))
-    assert compared(some).difference.value == pytest.approx(10 / 50)
-    assert "100" in compared(some).notes[0]
+    fewer = replace(truth, groups=np.where(np.arange(200) < 150, truth.groups, -1))
+    assert compared(fewer).difference.value == pytest.approx(10 / 50)
+    assert "50" in compared(fewer).notes[0]
     apart = compared(replace(truth, questions=np.arange(200)))
     assert (apart.paired, apart.difference.value) == (False, pytest.approx(10 / 100))
+
+
+@pytest.mark.parametrize("dropped", [0, 1])
+def test_changed_answers_count_where_rows_pair_only_with_their_copies(dropped):
+    truth = systems([0.9, 0.2], 200, shared=0.8)
+    groups = np.where(np.arange(400) < dropped, -1, truth.groups)
+    whole = Batch("whole", np.arange(400), np.ones(400), 400)
+    result = compared(replace(truth, questions=None, groups=groups, batches=(whole,)))
+    true = truth.labels[groups == 1].mean() - truth.labels[groups == 0].mean()
+    assert (result.verdict, result.difference.value) == ("worse", pytest.approx(true))
+
+
+def test_a_huge_files_sample_does_not_pass_for_the_file():
+    sample = Sample(replace(with_flips(200, 20, 4), weights=np.full(400, 50.0)))
+    for rate in (compared(sample.pool).difference, estimate_rates(sample, 0.9).overall):
+        assert rate.file_high - rate.file_low > 0.9 * (rate.high - rate.low)
 
 
 def test_a_regression_that_the_grader_rewards_is_found():

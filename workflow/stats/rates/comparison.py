@@ -35,12 +35,13 @@ def compare_systems(
     differing = len(np.unique(total.row_questions))
     # As in McNemar's test, the variance is that of level systems. One flip each way is added, so
     # that seeing none is not certainty (Bonett and Price 2012).
-    centre = 0.0 if pairing.paired else float(sample.expected[compared].mean())
+    centre = float(sample.expected[compared].mean())
     luck = float(np.sqrt(total.question_variance(centre) + 2 / (questions + 2) ** 2))
     z = critical_value(confidence)
     before, after = (graded(pool, np.flatnonzero(s), passes) for s in (pairing.a, pairing.b))
-    ends = np.clip([*total.interval(z, (z * luck, z * luck)), *total.interval(z)], -1, 1)
-    low, high, file_low, file_high = ends.tolist()
+    unseen = z * luck * (1 - pairing.seen) ** 0.5
+    ends = np.clip([total.interval(z, (reach, reach)) for reach in (z * luck, unseen)], -1, 1)
+    low, high, file_low, file_high = ends.ravel().tolist()
     difference = Rate(
         value=total.value,
         low=low,
@@ -51,7 +52,8 @@ def compare_systems(
         labels=total.labels,
         grader=None if before is None or after is None else after - before,
     )
-    verdict, needed = _decide(total, luck, confidence, margin) if differing else ("same", 0)
+    identical = not differing and pairing.seen == 1
+    verdict, needed = ("same", 0) if identical else _decide(total, luck, confidence, margin)
     return SystemComparison(
         a=a,
         b=b,
@@ -121,6 +123,8 @@ def _sequential_z(total: Total, more: Ints | int, risk: float) -> Floats:
 def _pairing_notes(pairing: Pairing) -> Iterator[str]:
     if not pairing.paired:
         yield "The two share few questions, so the questions may be what differs."
+    elif pairing.seen < 1:
+        yield "The file is large, so a random sample of its questions is compared."
     elif pairing.left_out:
         yield f"Rows left out, since only one of the two has their question: {pairing.left_out:,}."
 
@@ -134,8 +138,8 @@ def _sentence(
     confidence: float,
     margin: float,
 ) -> str:
-    if not difference.rows:
-        return f"{b} is the same as {a}: all their answers are identical."
+    if verdict == "same" and not difference.rows:
+        return f"{b} is the same as {a}: their answers are identical."
     figure = (
         f"{100 * difference.value:+.1f} points ({confidence:.0%} interval "
         f"{100 * difference.low:+.1f} to {100 * difference.high:+.1f})"

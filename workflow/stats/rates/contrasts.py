@@ -22,6 +22,8 @@ class Pairing:
     paired: bool
     left_out: int
     """Rows on questions that only one of the groups answered."""
+    seen: float
+    """About what share of the file's pairs the pool holds: 1 unless the file is huge."""
 
 
 def _mean_of(pool: Pool, members: Bools) -> Floats:
@@ -46,19 +48,33 @@ def pair(pool: Pool, a: str, b: str) -> Pairing:
     for name, side in zip((a, b), sides, strict=True):
         if not pool.weights[side].sum():
             raise InputError(f"No row of {name!r} is in the sample of this large file.")
-    questions = pool.question_ids
+    questions, either = pool.question_ids, sides[0] | sides[1]
     counts = [np.bincount(questions, side)[questions] for side in sides]
     shared = (counts[0] > 0) & (counts[1] > 0)
-    paired = max(shared[side].mean() for side in sides) >= _LEAST_SHARED
-    if paired:
+    paired = bool(max(shared[side].mean() for side in sides) >= _LEAST_SHARED)
+    seen = float(either.sum() / pool.weights[either].sum())
+    if paired and not _questions_may_be_unknown(pool, sides, counts):
         # A question weighs the same on both sides, however many answers each gave to it.
-        weights = shared * np.bincount(questions, pool.weights * (sides[0] | sides[1]))[questions]
+        weights = shared * np.bincount(questions, pool.weights * either)[questions]
         first, second = (weights * s / np.maximum(n, 1) for s, n in zip(sides, counts, strict=True))
-        coefficients = (second - first) / first.sum()
+        coefficients, kept, seen = (second - first) / first.sum(), shared, seen**2
     else:
-        coefficients = _mean_of(pool, sides[1]) - _mean_of(pool, sides[0])
+        coefficients, kept = _mean_of(pool, sides[1]) - _mean_of(pool, sides[0]), either
     net = np.bincount(pool.text_ids, coefficients)[pool.text_ids]
     coefficients[np.abs(net) <= 1e-9 * np.abs(coefficients)] = 0
-    kept = shared | (not paired)
-    left_out = round(float(pool.weights[(sides[0] | sides[1]) & ~kept].sum()))
-    return Pairing(coefficients, sides[0] & kept, sides[1] & kept, bool(paired), left_out)
+    left_out = int(np.sum(either & ~kept))
+    return Pairing(coefficients, sides[0] & kept, sides[1] & kept, paired, left_out, seen)
+
+
+def _questions_may_be_unknown(pool: Pool, sides: list[Bools], counts: list[Floats]) -> bool:
+    """Whether rows may lack a partner only because their answer changed, and must not be left out.
+
+    A row with no question and a common reference, such as "yes", pairs only with its copies. The
+    signs are groups of one size, or pairs that all agree though neither group contains the other.
+    """
+    either = sides[0] | sides[1]
+    if sides[0].sum() == sides[1].sum() and (pool.weights[either] == 1).all():
+        return True
+    shared, surplus = either & (counts[0] > 0) & (counts[1] > 0), (counts[1] - counts[0])[either]
+    texts, questions = (len(np.unique(ids[shared])) for ids in (pool.text_ids, pool.question_ids))
+    return bool(texts == questions and surplus.min() < 0 < surplus.max())

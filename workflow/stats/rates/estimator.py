@@ -100,8 +100,8 @@ class Total:
         wrong, right = -mass * self.chance, mass * (1 - self.chance)
         return -float(np.minimum(wrong, right).sum()), float(np.maximum(wrong, right).sum())
 
-    def interval(self, z: float, luck: tuple[float, float] = (0, 0)) -> tuple[float, float]:
-        """For these very rows, or for others that may differ by `luck`, downwards and upwards."""
+    def interval(self, z: float, luck: tuple[float, float]) -> tuple[float, float]:
+        """For rows whose sum may differ from the pool's by `luck`, downwards and upwards."""
         below, above = np.hypot(self.sampling_error(z), luck) + self.unknowable
         least, most = self.limits
         return max(self.value - below, least - luck[0]), min(self.value + above, most + luck[1])

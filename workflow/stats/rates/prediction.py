@@ -65,10 +65,8 @@ def _imputed(odds: Floats, columns: Floats, unscored: Bools) -> Floats:
 
     Drawn rows get scored, so their errors speak only for predictions that are on the same level.
     """
-    size = columns.shape[1]
-    fit = fit_logistic(
-        columns[~unscored], expit(odds[~unscored]), np.zeros(size), 25 * np.eye(size)
-    )
+    prior = np.zeros(columns.shape[1]), 25 * np.eye(columns.shape[1])
+    fit = fit_logistic(columns[~unscored], expit(odds[~unscored]), *prior)
     return np.asarray(columns[unscored] @ fit.weights)
 
 

@@ -25,11 +25,13 @@ def estimate_rates(
 
     def mean_of(rows: Ints) -> tuple[Total, Rate]:
         total = Total(sample, rows, pool.weights[rows] / pool.weights[rows].sum())
-        luck = _luck(total, z)
-        figures = [total.value, *total.interval(z, luck), *total.interval(z)]
+        size, luck = float(pool.weights[rows].sum()), _luck(total, z)
+        unseen = max(1 - len(rows) / size, 0) ** 0.5  # A huge file's pool is a sample of it.
+        file_luck = unseen * luck[0], unseen * luck[1]
+        figures = [total.value, *total.interval(z, luck), *total.interval(z, file_luck)]
         value, low, high, file_low, file_high = np.clip(figures, 0, 1).tolist()
-        size, alone = round(float(pool.weights[rows].sum())), graded(pool, rows, passes)
-        return total, Rate(value, low, high, file_low, file_high, size, total.labels, alone)
+        alone = graded(pool, rows, passes)
+        return total, Rate(value, low, high, file_low, file_high, round(size), total.labels, alone)
 
     sizes = np.bincount(pool.groups + 1, minlength=1)
     members = np.split(np.argsort(pool.groups, kind="stable"), np.cumsum(sizes)[:-1])[1:]
