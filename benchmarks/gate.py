@@ -37,7 +37,7 @@ class Graded(NamedTuple):
     passed: Bools
     scores: Floats
     pairs: Ints
-    """(pairs, 2). Every ordered pair of different answers to a question that the grader has not seen."""
+    """(pairs, 2). Every ordered pair of different answers to a question that got no label."""
     chances: Floats
     """Of each pair, such that every question is as likely."""
 

@@ -2,6 +2,7 @@
 
 One workspace holds a model of each kind. An embeddings server on loopback, backed by the real local
 model, also shows whether a tool asks about a text that Cutline did not: other preprocessing.
+`--quick` leaves out the cross-encoder, which takes most of the time.
 """
 
 import json
@@ -63,13 +64,13 @@ def sample_rows() -> list[Row]:
     return [row | {"id": str(row["id"]), "reference": _listed(row["reference"])} for row in rows]
 
 
-def calibrate(workspace: Workspace, rows: list[Row], folder: Path) -> list[str]:
+def calibrate(workspace: Workspace, rows: list[Row], folder: Path, quick: bool) -> list[str]:
     """Score a model of each kind, and return their names."""
     # The row with the most references calibrates too, since promptfoo's export allows that many.
     fullest = max(rows, key=lambda row: len(row["reference"]))
     labelled = list({row["id"]: row for row in (*rows[:LABELLED], fullest)}.values())
     workspace.import_rows(labelled, label="label", scores={"judge": "verdict"})
-    workspace.score()
+    workspace.score(*(("lexical:token-recall", "local:all-MiniLM-L6-v2") if quick else ()))
     workspace.score("openai:minilm", name="served", prefix=PREFIX, dimensions=256, yes=True)
     (folder / "own_scorer.py").write_text(OWN_SCORER)
     sys.path.append(str(folder))
@@ -91,7 +92,8 @@ def _listed(references: str | list[str]) -> list[str]:
     return [references] if isinstance(references, str) else references
 
 
-def main(tools: list[str]) -> bool:
+def main(arguments: list[str]) -> bool:
+    tools, quick = [each for each in arguments if each != "--quick"], "--quick" in arguments
     if unknown := set(tools) - set(PACKAGES):
         sys.exit(f"No such tool: {', '.join(unknown)}. Choose from {', '.join(PACKAGES)}.")
     programs = {tool: install(tool) for tool in tools or PACKAGES}
@@ -103,7 +105,7 @@ def main(tools: list[str]) -> bool:
         os.environ |= {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "loopback"}
         folder = Path(name)
         (folder / "rows.json").write_text(json.dumps(rows[LABELLED:]))
-        ours = applied(folder, calibrate(workspace, rows, folder))
+        ours = applied(folder, calibrate(workspace, rows, folder, quick))
         our_texts = {*server.billed, PREFIX.strip()}
         print(f"Models: {', '.join(ours)}.\n")
         print(

@@ -149,7 +149,7 @@ def test_a_part_is_computed_once_and_its_code_runs_only_when_asked(workspace):
 
     found = applied(rows, "--trust-code", "--json").json["decisions"]
     assert {"blend score", "mine score"} <= found[0].keys()
-    assert sys.modules.pop("own_ratio").CALLS == [row["response"] for row in rows]
+    assert [row["response"] for row in rows] == sys.modules.pop("own_ratio").CALLS
 
     handed = load_thresholds("thresholds.json", functions={"mine": length_ratio})["blend"]
     CALLS.clear()
