@@ -1,12 +1,13 @@
-"""Print the tables of docs/method.md: `python -m benchmarks.labels [PART...]`."""
+"""What 100 labels buy, and whether the intervals hold: `python -m benchmarks.labels [PART...]`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from cutline.workflow.stats.objective import DEFAULT_OBJECTIVE
 from cutline.workflow.stats.subsample import LIMIT
 
 from ..options import parse
@@ -14,56 +15,76 @@ from ..tables import header, line
 from .peers import PEERS
 from .plot import plot
 from .pools import SYNTHETIC
-from .runs import Outcome, regret_on_part
-from .study import THINNED, Study, truth
+from .runs import FIGURES, POOR_KAPPA, Outcome, mean, regret_on_part
+from .study import BUDGET, JUDGED, SEPARATED, THINNED, UNIFORM, Study, truth
 from .topics import BATCH, TOPICS, touched
 
-BUDGET = 100
-BUDGETS = (50, 100, 150, 200, 300)
 _LARGE = 100_000
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "regret.png"
 
 
-def efficiency(study: Study) -> Iterator[str]:
-    yield from _regrets(study, study.real, list(PEERS))
-
-
-def rare(study: Study) -> Iterator[str]:
-    yield from _regrets(study, [name + THINNED for name in study.real], list(PEERS)[:2])
-
-
-def misspecified(study: Study) -> Iterator[str]:
-    yield from _regrets(study, list(SYNTHETIC), list(PEERS)[:2])
-
-
-def _regrets(study: Study, names: list[str], peers: list[str]) -> Iterator[str]:
-    yield from header(["pool", "Cutline", *peers, "uniform labels to match"])
-    for title, pools in [*((name, [name]) for name in names), ("**mean**", names)]:
-        ours = np.mean([study.ours(name, BUDGET).regret for name in pools])
-        theirs = (np.mean([study.theirs(n, peer, BUDGET) for n in pools]) for peer in peers)
-        regrets = (f"{regret:.2f}" for regret in (ours, *theirs))
-        yield line([title, *regrets, study.labels_to_match(pools, ours)])
+def separation(study: Study) -> Iterator[str]:
+    yield from _coverage({name: study.ours(name) for name in SEPARATED})
 
 
 def intervals(study: Study) -> Iterator[str]:
-    yield from header(["pool", "precision", "recall", "F1", "bias of F1", "width of F1"])
-    rows = {name: study.ours(name, BUDGET) for name in study.real}
-    rows["**mean**"] = Outcome(*np.mean(list(rows.values()), axis=0))
-    rows |= {name: study.ours(name, BUDGET) for name in SYNTHETIC}
-    thin = [study.ours(name + THINNED, BUDGET) for name in study.real]
-    rows["thinned, mean"] = Outcome(*np.mean(thin, axis=0))
-    for name, it in rows.items():
-        covered = (f"{s:.0%}" for s in (it.precision_covered, it.recall_covered, it.f1_covered))
+    names = [*study.real, *JUDGED]
+    yield from _coverage({name: study.ours(name) for name in names})
+    yield ""
+    yield from _coverage({f"{name}, blend": study.blend(name) for name in names})
+
+
+def _coverage(runs: Mapping[str, list[Outcome]]) -> Iterator[str]:
+    yield from header(["pool", *FIGURES, "bias of F1", "width of F1"])
+    means = {name: mean(found) for name, found in runs.items()}
+    for name, it in {**means, "**mean**": mean(list(means.values()))}.items():
+        covered = (f"{share:.0%}" for share in it.coverages)
         yield line([name, *covered, f"{it.f1_error:+.1f}", f"{it.f1_width:.1f}"])
 
 
 def verdicts(study: Study) -> Iterator[str]:
-    """Recommended model ready (any model ready too soon), then `no_signal` at 200 labels."""
-    yield from header(["pool", *(f"{budget} labels" for budget in BUDGETS), "`no_signal` at 200"])
-    for name in study.real:
-        runs = (study.ours(name, budget) for budget in BUDGETS)
-        cells = (f"{it.recommended_ready:.0%} ({it.ready_too_soon:.1%})" for it in runs)
-        yield line([name, *cells, f"{study.ours(name, 200).no_signal:.0%}"])
+    """Shares of all models' results, the blend's too, and of runs with any wrong `ready`."""
+    poor = f"kappa under {POOR_KAPPA}"
+    titles = [poor, "`ready`", "`ready`, regret over 2", f"`ready`, {poor}", "runs with one"]
+    yield from header(["pool", *titles])
+    rows = {name: study.runs(name, DEFAULT_OBJECTIVE) for name in (*study.real, *JUDGED)}
+    rows["synthetic"] = [run for name in SEPARATED for run in study.runs(name, DEFAULT_OBJECTIVE)]
+    for name, runs in rows.items():
+        it = mean([outcome for run in runs for outcome in run.values()])
+        wrong = np.mean([any(found.ready_though_poor for found in run.values()) for run in runs])
+        shares = (it.poor, it.ready, it.ready_too_soon, it.ready_though_poor, wrong)
+        yield line([name, *(f"{share:.1%}" for share in shares)])
+
+
+def efficiency(study: Study) -> Iterator[str]:
+    yield from _regrets(study, study.real, DEFAULT_OBJECTIVE, [UNIFORM])
+
+
+def efficiency_f1(study: Study) -> Iterator[str]:
+    yield from _regrets(study, study.real, "f1", [UNIFORM])
+
+
+def peers(study: Study) -> Iterator[str]:
+    yield from _regrets(study, study.real, DEFAULT_OBJECTIVE, list(PEERS))
+
+
+def rare(study: Study) -> Iterator[str]:
+    yield from _regrets(study, [name + THINNED for name in study.real], "f1", list(PEERS)[:2])
+
+
+def misspecified(study: Study) -> Iterator[str]:
+    yield from _regrets(study, list(SYNTHETIC), DEFAULT_OBJECTIVE, list(PEERS)[:2])
+    yield ""
+    yield from _coverage({name: study.ours(name) for name in SYNTHETIC})
+
+
+def _regrets(study: Study, names: list[str], spec: str, peers: list[str]) -> Iterator[str]:
+    yield from header([f"pool, under `{spec}`", "Cutline", *peers, "uniform labels to match"])
+    for title, pools in [*((name, [name]) for name in names), ("**mean**", names)]:
+        ours = np.mean([mean(study.ours(name, spec)).regret for name in pools])
+        theirs = (np.mean([study.theirs(n, spec, peer, BUDGET) for n in pools]) for peer in peers)
+        regrets = (f"{regret:.2f}" for regret in (ours, *theirs))
+        yield line([title, *regrets, study.labels_to_match(pools, spec, float(ours))])
 
 
 def topics(study: Study) -> Iterator[str]:
@@ -83,13 +104,16 @@ def subsampled(study: Study) -> Iterator[str]:
 
 
 def curve(study: Study) -> Iterator[str]:
-    plot(study, BUDGETS, PLOT)
+    plot(study, PLOT)
     yield f"Drew {PLOT.name}."
 
 
 PARTS = {
     part.__name__: part
-    for part in (efficiency, rare, misspecified, intervals, verdicts, topics, subsampled, curve)
+    for part in (
+        *(separation, intervals, verdicts, efficiency, efficiency_f1, curve),
+        *(peers, rare, misspecified, topics, subsampled),
+    )
 }
 
 

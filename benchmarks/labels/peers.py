@@ -38,12 +38,13 @@ def smoothed(truth: Truth, budget: int, seed: int) -> Iterator[float | None]:
 
 def tuned(truth: Truth, budget: int, seed: int) -> Iterator[float | None]:
     pool, rows = truth.pool, uniform(truth, budget, seed)
+    measure = "f1_macro" if truth.objective.kind == "macro-f1" else "f1"
     for scores in pool.scores.T:
         if np.bincount(pool.labels[rows], minlength=2).min() < _FOLDS:
             yield None
             continue
         column = scale(scores)[:, None]
-        search = TunedThresholdClassifierCV(LogisticRegression(), scoring="f1", cv=_FOLDS)
+        search = TunedThresholdClassifierCV(LogisticRegression(), scoring=measure, cv=_FOLDS)
         yield _as_cut(scores, search.fit(column[rows], pool.labels[rows]).predict(column) == 1)
 
 

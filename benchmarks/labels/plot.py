@@ -1,33 +1,27 @@
-"""Regret against labels spent."""
+"""The regret of a uniform sample as it grows, against Cutline's."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
 
-from .study import UNIFORM, UNIFORM_BUDGETS, Study
+from cutline.workflow.stats.objective import DEFAULT_OBJECTIVE
 
-_SMOOTHED = "uniform, logistic"
+from .runs import mean
+from .study import BUDGET, UNIFORM_BUDGETS, Study
+
+_BLUE, _GREY = "#1f6fd0", "#888888"
 
 
-def plot(study: Study, budgets: Sequence[int], path: Path) -> None:
+def plot(study: Study, path: Path) -> None:
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    sizes = [size for size in UNIFORM_BUDGETS if size <= 1000]
-    for peer, colour in ((UNIFORM, "#888888"), (_SMOOTHED, "#e08a1e")):
-        regrets = [np.mean([study.theirs(n, peer, size) for n in study.real]) for size in sizes]
-        axes.loglog(sizes, regrets, "o-", color=colour, label=peer)
-    ours = [np.mean([study.ours(n, budget).regret for n in study.real]) for budget in budgets]
-    axes.loglog(budgets, ours, "o-", color="#1f6fd0", linewidth=2.5, label="Cutline")
-    for axis, ticks in (
-        (axes.xaxis, [50, 100, 200, 400, 1000]),
-        (axes.yaxis, [0.1, 0.2, 0.5, 1, 2]),
-    ):
-        axis.set_ticks(ticks, [f"{tick:,g}" for tick in ticks])
-        axis.set_minor_formatter(NullFormatter())
-    axes.set(xlabel="labels", ylabel="points of F1 lost against the best cut")
+    uniform = study.uniform_curve(study.real, DEFAULT_OBJECTIVE)
+    axes.plot(UNIFORM_BUDGETS, uniform, "o-", color=_GREY, label="a uniform sample's best point")
+    ours = np.mean([mean(study.ours(name)).regret for name in study.real])
+    axes.axhline(ours, color=_BLUE, linestyle=":")
+    axes.plot(BUDGET, ours, "o", color=_BLUE, markersize=9, label=f"Cutline, with {BUDGET} labels")
+    axes.set(xlabel="labels", ylabel="points of macro F1 lost against the best cut", ylim=(0, None))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     axes.legend(frameon=False)

@@ -1,5 +1,6 @@
 """Fully labelled pools to replay: real ones, thinned ones, and ones made to break the model."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from statistics import NormalDist
@@ -15,12 +16,17 @@ MODELS = ("minilm", "e5", "multi")
 
 
 def read_pools(folder: Path) -> dict[str, Pool]:
-    pools = {}
-    for path in sorted(folder.glob("*.jsonl")):
-        with TemporaryDirectory() as scratch, Workspace(Path(scratch, "pool.db")) as workspace:
-            workspace.import_file(path, scores={name: name for name in MODELS}, label="human")
-            pools[path.stem] = workspace.pool()
-    return pools
+    return {path.stem: read_pool(path) for path in sorted(folder.glob("*.jsonl"))}
+
+
+def read_pool(path: Path) -> Pool:
+    """A file with its cosines or its judges' scores, and the blend that a user would have."""
+    with path.open("rb") as file:
+        keys = json.loads(file.readline())
+    scores = {key: key for key in keys if key in MODELS or key.startswith("judge_")}
+    with TemporaryDirectory() as scratch, Workspace(Path(scratch, "pool.db")) as workspace:
+        workspace.import_file(path, scores=scores, label="human")
+        return workspace.pool()
 
 
 def thinned(pool: Pool, seed: int, share: float = 0.03) -> Pool:

@@ -27,7 +27,7 @@ def label_weights(pool: Pool) -> Floats:
 
 
 def _combine(pool: Pool, batches: list[Batch], inside: Bools) -> Floats:
-    """Des Raj's estimator, which allows each batch to depend on the labels before it.
+    """Des Raj's (1956) estimator, which allows each batch to depend on the labels before it.
 
     Every batch gives an estimate: the rows known before it count as themselves, and its own
     rows, by their inverse probabilities, for all the rest. Larger batches count for more.
@@ -40,7 +40,8 @@ def _combine(pool: Pool, batches: list[Batch], inside: Bools) -> Floats:
         new = counted[batch.rows] & ~known[batch.rows]
         rows = batch.rows[new]
         drawn = np.zeros(len(pool))
-        drawn[rows] = 1 / batch.probabilities[new]
+        covered = np.where(pool.subsample[rows], batch.plan.get("covered", 1.0), 1.0)
+        drawn[rows] = 1 / (batch.probabilities[new] * covered)
         if batch.kind == "drawn":  # A draw of one row brings in all those with the same texts.
             drawn = _with_twins(pool, drawn) * pool.weights * counted
         if drawn.sum():

@@ -38,8 +38,8 @@ class DesignMatrix:
         self._varying = np.flatnonzero(np.ptp(features, axis=0))
         self._feature_mean = features.mean(axis=0)
         self._feature_spread = np.maximum(features.std(axis=0), 0.2)
-        self._further = further_inputs(pool, reference)
         self._scales, self._gaps = self._scaled_scores(reference)
+        self._further = self._filled(further_inputs(pool, reference))
         self._both_classes = len(np.unique(pool.labels[pool.counted])) == 2
         self._shaped = self._most_telling()
         self._groups = _Membership(pool, pool.groups, main_groups(pool))
@@ -120,6 +120,18 @@ class DesignMatrix:
                 if missing[pool.counted, model].any() and not pool.population(model).whole:
                     gaps.append(missing[:, [model]])
         return scales, np.hstack(gaps[: _MAX_SHAPED_MODELS + 1])
+
+    def _filled(self, inputs: Floats) -> Floats:
+        """Impute together the inputs that the same rows lack, such as one model's outputs."""
+        pool = self._pool
+        patterns: dict[bytes, list[int]] = {}
+        for column, missing in enumerate(np.isnan(inputs).T):
+            if missing[pool.read].any():
+                patterns.setdefault(missing.tobytes(), []).append(column)
+        for columns in patterns.values():
+            predictors = np.hstack([self._scales[..., 0], self._features(np.arange(len(pool)))])
+            inputs[:, columns] = impute(inputs[:, columns], predictors, pool.counted)
+        return np.nan_to_num(inputs)
 
     def _most_telling(self) -> Ints:
         """The models whose ranks agree best with the labels. Only they get a curve of their own."""

@@ -40,7 +40,7 @@ def score_scales(scores: Floats, reference: Ints) -> Floats:
 
 
 def further_inputs(pool: Pool, reference: Ints) -> Floats:
-    """(n, k). The blend's inputs that are neither scores nor `Pool.features`, standardised."""
+    """(n, k). The blend's inputs other than scores and `Pool.features`, standardised or NaN."""
     names = {model.name for model in pool.models}
     columns = [np.zeros((len(pool), 0), dtype=np.float32)]
     for name, values in pool.blend_inputs.items():
@@ -48,7 +48,7 @@ def further_inputs(pool: Pool, reference: Ints) -> Floats:
         if name not in names and not name.startswith("words/") and len(known) and np.ptp(known):
             scaled = ((values - known.mean()) / max(known.std(), 0.2)).clip(-4, 4)
             columns.append(scaled.astype(np.float32)[:, None])
-    return np.nan_to_num(np.hstack(columns))
+    return np.hstack(columns)
 
 
 def impute(values: Floats, predictors: Floats, labelled: Bools) -> Floats:

@@ -24,7 +24,7 @@ _EVEN = 0.2
 _GROUP_FLOOR, _SMALLEST_GROUP = 0.4, 20
 """A group of that many rows gets about this much of an equal share of the batch, or more."""
 _MAX_MODELS = 8
-_BOUNDARY = 0.5
+_BOUNDARY = 0.3
 """How much the accuracy of a fitted model counts, against the cuts of all the models together."""
 
 
@@ -57,7 +57,7 @@ def acquisition(
     )
     if any(pool.models[model].fitted for model in models):
         gradients = np.vstack(
-            [gradients, (_BOUNDARY * len(models)) ** 0.5 * _boundary(pool, label_model)]
+            [gradients, (_BOUNDARY * len(models)) ** 0.5 * _boundary(pool, label_model, objective)]
         )
     shares = (1 - _EVEN) * _design(label_model.cov_factor, sensitivity, gradients, size) + _EVEN
     return _fair_to_groups(shares, pool.groups[label_model.unknown])
@@ -110,14 +110,20 @@ def _gradients(counts: Counts, objective: Objective) -> Floats:
     return np.vstack([gaps, _FIGURES * slopes(figures)])
 
 
-def _boundary(pool: Pool, label_model: LabelModel) -> Floats:
+def _boundary(pool: Pool, label_model: LabelModel, objective: Objective) -> Floats:
     """(d, d). Gradients whose variance is about the accuracy that an imperfect fit loses.
 
-    That loss comes from the rows whose log odds may lie on the other side of zero.
+    That loss comes from the rows whose log odds may lie on the other side of the best cut.
     """
+    order = np.argsort(-label_model.chance)
+    chance, mass = label_model.chance[order], pool.weights[order]
+    counts = Counts(cumulative(mass * chance), cumulative(mass * (1 - chance)), objective.positive)
+    best = counts.at_prevalence(objective.prevalence).merit(objective)[1:].argmax()
+    cut = chance[best].clip(1e-3, 1 - 1e-3)
+    margins = label_model.odds - np.log(cut / (1 - cut))
     cov_factor, weights = label_model.cov_factor, pool.weights[label_model.unknown]
     spread = np.sqrt(np.einsum("ij,ij->i", cov_factor, cov_factor)) + 1e-6
-    density = np.exp(-0.5 * np.minimum((label_model.odds / spread) ** 2, 50)) / spread
+    density = np.exp(-0.5 * np.minimum((margins / spread) ** 2, 50)) / spread
     loss = (
         cov_factor.T * (0.1 * density * weights / weights.sum()).astype(np.float32)
     ) @ cov_factor

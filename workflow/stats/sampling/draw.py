@@ -40,7 +40,8 @@ def _draw_for_thresholds(
     label_model = fit_label_model(pool, steer=True)
     served = pool.served(objective.model)
     served = [model for model in served if pool.population(model).whole] or served
-    rows = np.flatnonzero(_drawable(pool) & _covered(pool, served, size))
+    covered = _covered(pool, served, size)
+    rows = np.flatnonzero(_drawable(pool) & covered)
     # One row stands for all those with the same texts, and is worth them all.
     rows = rows[np.unique(pool.text_ids[rows], return_index=True)[1]]
     rows = rows[np.argsort(label_model.chance[rows], kind="stable")]
@@ -57,7 +58,10 @@ def _draw_for_thresholds(
         ]
     )
     rng.shuffle(taken)
-    return Batch("drawn", rows[taken], probabilities[taken], len(pool))
+    # The probabilities are conditional on being covered, of which each sampled row had this chance.
+    reached = covered[pool.subsample & pool.askable]
+    plan = {} if reached.all() else {"covered": float(reached.mean())}
+    return Batch("drawn", rows[taken], probabilities[taken], len(pool), plan)
 
 
 def _covered(pool: Pool, models: list[int], size: int) -> Bools:
@@ -67,8 +71,9 @@ def _covered(pool: Pool, models: list[int], size: int) -> Bools:
     small groups are always included.
     """
     covered = np.ones(len(pool), dtype=bool)
+    askable = pool.askable & pool.subsample
     for scored in sorted(~np.isnan(pool.scores[:, models].T), key=lambda rows: -rows.sum()):
-        left = np.count_nonzero(np.bincount(pool.text_ids[covered & scored & pool.askable]))
+        left = np.count_nonzero(np.bincount(pool.text_ids[covered & scored & askable]))
         if scored.mean() < COMPLETE and left >= _CHOICE * size:
             covered &= scored
     return covered | ~pool.subsample
