@@ -16,7 +16,7 @@ import numpy as np
 from cutline.db import scores
 from cutline.workflow.scorers.catalogue import ENGLISH
 from cutline.workflow.workspace import Workspace
-from tests.support.embeddings_server import EmbeddingsServer, hashed
+from support.embeddings_server import EmbeddingsServer, hashed
 
 from .figure import CUTLINE, POOLS, Figure, run
 
@@ -29,7 +29,7 @@ WORKERS = 8  # As many as Cutline uses. LlamaIndex's default is 2.
 
 
 def measure(scratch: Path) -> Iterator[Figure]:
-    python = os.environ.get("CUTLINE_PEERS") or _install_peers(scratch / "peers")
+    python = peers_python(scratch)
     _local(_first_rows("nq301", 1, scratch), python)  # So that no download is timed.
     for pool in ("evouna_nq", "sick"):
         ours, theirs = _local(_first_rows(pool, ROWS, scratch), python)
@@ -121,8 +121,11 @@ def _check_equal(path: Path, model: str, theirs: Path) -> None:
     np.testing.assert_allclose(ours[short], expected[short], rtol=0, atol=1e-4)
 
 
-def _install_peers(folder: Path) -> str:
-    run(sys.executable, "-m", "venv", folder)
+def peers_python(scratch: Path) -> str:
+    """The interpreter that CUTLINE_PEERS names, or else a new environment with the peers."""
+    if named := os.environ.get("CUTLINE_PEERS"):
+        return named
+    run(sys.executable, "-m", "venv", folder := scratch / "peers")
     python = str(folder / "bin" / "python")
     run(python, "-m", "pip", "install", *PEER_PACKAGES)
     return python
