@@ -102,6 +102,8 @@ def test_the_probability_comes_from_the_verdicts_own_token():
     verdict = [("mis", {"mis": 0.7, "match": 0.3}), ("match", {})]
     assert chance("mismatch", working + verdict) == pytest.approx(0.3)
     assert 0.98 < chance("match", [("match", {"match": 0.98, "The": 0.01})]) < 1
+    fenced = [('\n```json\n{"verdict": "', {}), ("match", first), ('"}\n```', {})]
+    assert chance('{"verdict": "match"}', fenced) == pytest.approx(0.75)
     assert chance("match", [("garbled", {})]) == 1
 
 

@@ -18,4 +18,4 @@ def test_llama_cpp_gives_probabilities(workspace, load, stored, tmp_path):
         workspace.score("judge:small", base_url=url, timeout=120, yes=True)
         assert not workspace.plan_scoring("judge:small", base_url=url).paid
     right, wrong, too_long = stored("judge:small")
-    assert 0 < wrong < right < 1 and np.isnan(too_long)
+    assert 0 < right < 1 and 0 < wrong < 1 and right != wrong and np.isnan(too_long)

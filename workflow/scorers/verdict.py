@@ -17,7 +17,7 @@ _WORDS = {
 }
 # The verdict must open the reply and stand alone, so that a quoted response cannot supply it.
 _VERDICT = re.compile(
-    r"(?:```\w*)?[\W_]*(?:(?:final )?(?:verdict|answer|label)[\W_]+)?"
+    r"(?:\s*```\w*)?[\W_]*(?:(?:final )?(?:verdict|answer|label)[\W_]+)?"
     rf"({'|'.join(_WORDS)})(?=[*_\"'`]*(?:\s*\Z|[ \t]*[\r\n.,:;!(<}}—–]|\s+-\s|\s+because\b))",
     re.IGNORECASE,
 )
