@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import CutlineError, InputError, NoThresholdError, ServiceError
+from .version import __version__
 
 if TYPE_CHECKING:
     from .ui.notebook.workspace import Workspace
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from .workflow.scorers.protocol import Context, Item, Scorer, Scores, Spec, Traits
     from .workflow.scorers.registry import scorer_for
 
-__version__ = "0.2.0"
 __all__ = [
     "Context",
     "CutlineError",
@@ -29,6 +29,7 @@ __all__ = [
     "Spec",
     "Traits",
     "Workspace",
+    "__version__",
     "assert_passes",
     "load_thresholds",
     "scorer_for",

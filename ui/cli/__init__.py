@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ... import __version__
 from ...errors import CutlineError, InputError
+from ...version import __version__
 from . import (
     blending,
     calibrating,

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ... import __version__
 from ...db import calibrations, rows, scores, settings
 from ...db.records import Model, Row
 from ...db.store import Store
 from ...errors import InputError
+from ...version import __version__
 from ..common.arguments import file_path
 from ..common.location import locate
 from ..stats.blend import BLEND, CASCADE
