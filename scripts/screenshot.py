@@ -21,7 +21,7 @@ from cutline.workflow.demo.setup import set_up_demo
 
 ROOT = Path(__file__).resolve().parents[1]
 PICTURE = ROOT / "docs" / "images" / "app.png"
-COLUMNS, LINES = 144, 42
+COLUMNS, LINES = 144, 46
 KEYS = ("3", "home", *["right"] * 6)
 
 # A box for each cell, since a browser's fonts do not keep braille and blocks to the grid.

@@ -28,7 +28,8 @@ def advise(state: "WorkspaceState", calibrating: bool, batch_size: int) -> Advic
     if step == "calibrate" and calibrating:
         return Advice(None, "Calibrating…", "The next step depends on what the labels show.")
     # Asked before the first batch is drawn for it, and at the latest before the export.
-    if not state.objective_chosen and (step == "export" or not status.batches):
+    due = step == "export" or (not status.batches and step != "rethink")
+    if due and not state.objective_chosen:
         reason = "Passing a wrong answer, or failing a right one? The thresholds depend on it."
         return Advice("data.set_objective", "Say which mistake costs more", reason)
     if step == "export":

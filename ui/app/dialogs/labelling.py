@@ -115,7 +115,7 @@ class OldLabelsDialog(Dialog[OldLabels]):
     def fields(self) -> ComposeResult:
         yield Static(
             f"The answers on {count(self._answered, 'row')} were given under the old wording. "
-            "Retired labels stay in the history, but count toward no figure. Choose with ↑ ↓.",
+            "Retired labels stay in the history, but count toward no figure. ↑ ↓ choose.",
             classes="explanation",
         )
         answers = OptionList(*self._ANSWERS.values(), compact=True)
