@@ -28,7 +28,7 @@ _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=$ ]*[a-zA-Z]")
 # A tab's key, and text that it shows only once it is filled.
 _TABS = {
     "Labelling": ("2", "two people's labels"),
-    "Calibration": ("3", "Best Macro F1"),
+    "Calibration": ("3", "Best points"),
     "Rows": ("4", "row-0"),
     "Label here": ("5", " left"),
     "Export": ("6", "cutline-thresholds"),
@@ -113,7 +113,7 @@ def _use(workspace: Path, name: str) -> Iterator[Figure]:
         yield Figure(f"{name}: start to fresh thresholds", app.shows("False pass"))
         for title, (key, text) in _TABS.items():
             yield Figure(f"{name}: open {title}", 1000 * app.press(key).shows(text), "ms")
-        app.press("3").shows("Best Macro F1")
+        app.press("3").shows("Best points")
         app.rest(1)  # Or the first move would be charged with the end of the change of tab.
         keys = [_RIGHT] * (_MOVES // 2) + [_LEFT] * (_MOVES // 2 - 1)
         moves = [1000 * app.press(key).shows("Pass >=", "mismatch", "would") for key in keys]

@@ -13,7 +13,6 @@ from ...workflow.stats.calibration.result import Calibration, Estimate, ModelRes
 from ...workflow.stats.objective import Objective
 from ...workflow.workspace import Workspace
 from ...workflow.workspace.status import Status
-from .background import explain
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Analysis:
     inputs: str
     browser: Browser
     result: Calibration | None = None
-    error: str | None = None
+    error: Exception | None = None
     """Why calibration failed, if it did."""
     groups: tuple[str, ...] = ()
     influences: Sequence[Influence] = ()
@@ -88,7 +87,7 @@ def analyse(workspace: Workspace) -> Analysis:
         result = workspace.calibrate()
         influences, tradeoff = workspace.blend_weights(), workspace.cascade_tradeoff()
     except Exception as error:  # The rows can still be browsed and labelled.
-        return Analysis(inputs, browser, error=explain(error))
+        return Analysis(inputs, browser, error=error)
     if not result.models.keys() <= browser.scores.keys() and workspace.inputs() != inputs:
         return analyse(workspace)  # A model arrived between the two reads.
     groups = workspace.pool().group_names

@@ -7,8 +7,8 @@ from itertools import cycle
 from os import PathLike
 from pathlib import Path
 
-from ... import __version__
 from ...errors import InputError
+from ...version import __version__
 from ...workflow.common.arguments import file_path
 from ...workflow.common.outputs import check_output, write_output
 from ...workflow.scorers.registry import traits_of

@@ -59,7 +59,7 @@ def _confusion(point: Point) -> Iterator[Content]:
 
 
 def _best_points(model: ModelResult, measure: str) -> Iterator[Content]:
-    yield _heading(f"Best {METRICS[measure]}", 6, "P", "R", "F1")
+    yield _heading("Best points", 6, "P", "R", METRICS[measure].split()[0])
     for rank, best in enumerate(model.highlights, 1):
         shares = best.precision, best.recall, getattr(best, measure)
         figures = (f"{100 * share:>5.1f}" for share in shares)

@@ -8,6 +8,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
+from ..background import explain
 from ..syncing import Sync
 from ..wording import Words, key, plain, words
 
@@ -93,7 +94,7 @@ class Pane(Vertical):
         if not any(state.status.scored.values()):
             return words("No row has a score yet. Press", key("e"), "to pick models.")
         if analysis and analysis.error:
-            return plain(analysis.error, "$error")
+            return plain(explain(analysis.error), "$error")
         return None if self.session.result else "Calibrating…"
 
     def _take_focus(self) -> None:
