@@ -40,6 +40,8 @@ def test_an_invited_account_finds_nothing_of_another_workspace(home, workspace, 
     early = cutline("-w", "not-yet.db", "studio", "start", "--port", free_port(), "--json").json
     assert not Path("not-yet.db").exists()
     assert workspace.push().stream.startswith(early["url"])
+    assert cutline("-w", "mistyped.db", "studio", "invite").status == 2
+    assert cutline("-w", "mistyped.db", "studio", "stop", "--json").json == {"stopped": False}
     assert "server of its own" in cutline("-w", secret.path, "push").err
 
     ours, theirs = (Studio(home, servers.of(each.store)) for each in (workspace, secret))

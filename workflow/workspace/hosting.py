@@ -48,7 +48,7 @@ class Hosting:
         from ..labelling.label_studio import address, hosting
 
         try:
-            server = hosting.meant(self._hosted)
+            server = hosting.described(self._hosted)
             return "own" if address.own_server() else server.status().state if server else "stopped"
         except InputError:  # A bad address concerns only the steps that use it, and they say so.
             return "own"
@@ -61,10 +61,10 @@ class Hosting:
         from ..labelling.label_studio import address, connection, hosting, server, servers
 
         if url := address.own_server():
-            with connection.connect(hosting.meant(self._hosted)) as studio:
+            with connection.connect(hosting.described(self._hosted)) as studio:
                 email = studio.whoami()
             return {"own": True, "state": "running", "running": True, "url": url, "email": email}
-        local, login = hosting.meant(self._hosted), self.studio_login()
+        local, login = hosting.described(self._hosted), self.studio_login()
         status = local.status() if local else server.ServerStatus()
         others = [each.status().url for each in servers.every() if each != local and each.up]
         return {"own": False, **status.to_dict(), "email": login and login.email, "others": others}
@@ -73,7 +73,7 @@ class Hosting:
         """The owner's `email` and `password`. None before the first start, or on an own server."""
         from ..labelling.label_studio import address, hosting
 
-        server = None if address.own_server() else hosting.meant(self._hosted)
+        server = None if address.own_server() else hosting.described(self._hosted)
         return server.login() if server else None
 
     def invite(self, *, reset: bool = False, progress: Progress = silent) -> str:

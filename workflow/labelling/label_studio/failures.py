@@ -69,6 +69,6 @@ def _reason(body: object) -> str:
         fields = ("validation_errors", "detail", "message", "error")
         text = str(next(filter(None, map(body.get, fields)), ""))
     else:
-        markup = r"(?is)<(head|script|style)\b.*?</\1>|<[^>]*>"
+        markup = r"(?is)<(head|title|script|style)\b.*?</\1>|<[^>]*>"
         text = unescape(re.sub(markup, " ", str(body or "")[:20_000]))
     return " ".join(text.split())

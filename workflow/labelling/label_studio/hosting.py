@@ -14,16 +14,18 @@ from .connection import connect
 from .project import StudioProject, opened, stream_link
 from .server import Server
 
+_WHICH_WORKSPACE = "An invitation opens one workspace, and there is none here. Name the workspace."
+
 
 def meant(store: Store | None) -> Server | None:
-    """The server that a question about "Label Studio" is about. Nothing is set aside."""
-    if store is not None:
-        return servers.of(store) or servers.spare()
-    unattached = servers.unattached()
-    if unattached and unattached.up:
-        return unattached
-    running = [server for server in servers.every() if server.up]
-    return running[0] if len(running) == 1 else unattached
+    """The server that the workspace has or would take. Nothing is set aside."""
+    return servers.unattached() if store is None else servers.of(store) or servers.spare()
+
+
+def described(store: Store | None) -> Server | None:
+    """The server that a question is about. Outside a workspace, that is the only one that runs."""
+    running = [] if store else [server for server in servers.every() if server.up]
+    return running[0] if len(running) == 1 else meant(store)
 
 
 def wake(store: Store, progress: Progress = silent, *, sending: bool = False) -> None:
@@ -47,11 +49,7 @@ def wake(store: Store, progress: Progress = silent, *, sending: bool = False) ->
 def invite(store: Store | None, reset: bool, progress: Progress) -> str:
     """A sign-up link that leads into the queue, and on a local server opens no other workspace."""
     if store is None:
-        server = meant(None)
-        with connect(server) as studio:
-            if studio.address.server and server == servers.shared() and len(studio.projects()) > 1:
-                raise InputError("An invitation opens one workspace. Invite from that workspace.")
-            return studio.invitation(reset)
+        return _invite_early(reset)
     wake(store, progress, sending=True)
     with opened(store) as project:
         shared = project.studio.address.server
@@ -62,6 +60,17 @@ def invite(store: Store | None, reset: bool, progress: Progress) -> str:
     stream = stream_link(store)
     with connect(servers.of(store)) as studio:
         return studio.invitation(reset, stream)
+
+
+def _invite_early(reset: bool) -> str:
+    """Outside a workspace, never to a server that might be another workspace's."""
+    server = servers.unattached()
+    if not (own_server() or server) and servers.every():
+        raise InputError(_WHICH_WORKSPACE)
+    with connect(server) as studio:
+        if studio.address.server and len(studio.projects()) > 1:
+            raise InputError(_WHICH_WORKSPACE)
+        return studio.invitation(reset)
 
 
 def _move_out(project: StudioProject, shared: Server, progress: Progress) -> None:
