@@ -6,6 +6,7 @@ from guarantee.sources import SMOOTH
 from guarantee.users import Session
 
 from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.pool import Batch
 from cutline.workflow.stats.risk_control.proof.preregistration import (
     Preregistration,
     fixed_sample_share,
@@ -101,3 +102,26 @@ def test_scores_that_may_have_been_fitted_to_the_labels_get_a_new_stream(session
     session.pool = replace(session.pool, scores=session.pool.scores**2)
     session.label(replace(PRECISION, model="m0"), 10)
     assert [it.earlier for it in registrations(session)] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("objective", "measure", "cuts"),
+    [
+        (PRECISION, "precision of match", [0.665, None]),
+        (Objective("recall", 0.9, "mismatch"), "recall of mismatch", [0.543, 0.5481]),
+    ],
+)
+def test_a_preregistration_of_the_first_release_certifies_the_cuts_that_it_did(objective, measure, cuts):
+    stored = {
+        "measure": measure,
+        "target": 0.9,
+        "models": {"m0": 3657053360, "m1": 1069127044},
+        "seed": 5737240835340368,
+        "earlier": 0,
+        "labelled_files": [],
+        "census": 0.03,
+        "turn": 0,
+    }
+    session = Session(SMOOTH.pool(1500, seed=0, models=2, copies=3), seed=0)
+    session.answer(Batch("drawn", np.arange(1500), np.ones(1500), 1500, {"pledge": stored}))
+    assert [session.cut(objective, model) for model in (0, 1)] == cuts

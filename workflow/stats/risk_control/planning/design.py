@@ -12,6 +12,7 @@ from .pilot import pilot_split
 _LABELS_TO_CHOOSE = 20
 _LEADERS = (0.75, 0.15)
 """The weights of the best model and the second. The others share the rest."""
+_W = 0.5
 _TRIALS = 150
 _START = 0.6
 """The main sequence starts at this fraction of the rows that the likeliest cut flags."""
@@ -25,6 +26,9 @@ def choose_design(
     names = [pool.models[model].name for model in models]
     if np.count_nonzero(pool.counted) < _LABELS_TO_CHOOSE:
         return Design(seed, held_out, dict.fromkeys(names, 1.0), {})
+    for blend in (model for model in models if pool.models[model].fitted):
+        # The blend's score is itself such a chance, and it knows more of the texts.
+        chance = np.where(np.isnan(pool.scores[:, blend]), chance, (1 - _W) * chance + _W * pool.scores[:, blend])
     matching = np.where(pool.counted, pool.labels, chance)
     prospects = {
         name: _prospect(pool, objective, model, matching)

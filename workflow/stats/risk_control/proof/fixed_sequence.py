@@ -29,8 +29,9 @@ _START, _LATE_START = 0.04, 0.25
 """The share of rows that the main sequence's first cut flags, and the late one's."""
 _BACKUP = 0.04
 """The part of alpha for an early sequence (rare positives) and a late one (poor top scores)."""
-_FALLBACK = 0.15
-"""The part of alpha for the usual start, where the preregistration chose a later one."""
+_FALLBACK, _FALLBACK_START = 0.2, 0.55
+"""Where the preregistration chose a later start: the part of alpha for a sequence that starts at
+this fraction of its share of rows."""
 _MAX_DEPTHS = 400
 
 
@@ -90,10 +91,11 @@ def _starts(study: Study) -> dict[int, float]:
     early, main, late = np.searchsorted(SHARES, shares).tolist()
     backups = [start for start in (early, late) if not 0.5 < SHARES[start] / SHARES[main] < 2]
     parts = dict.fromkeys(backups, _BACKUP)
-    chosen = int(np.searchsorted(SHARES, study.start or 0))
-    if chosen > main:
-        parts = {start: part for start, part in parts.items() if start != chosen}
-        parts[main], main = _FALLBACK, chosen
+    if study.start and study.start > SHARES[main]:
+        fallback, chosen = np.searchsorted(SHARES, [_FALLBACK_START * study.start, study.start])
+        parts = {start: _BACKUP for start in (early, main) if start < fallback}
+        parts[int(max(fallback, main))] = _FALLBACK
+        main = int(chosen)
     return {main: 1 - sum(parts.values())} | parts
 
 
