@@ -5,11 +5,11 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
+from guarantee import sources, users
 from scipy.stats import binom
 
 from cutline.workflow.stats.objective import Objective
 from cutline.workflow.stats.pool import Pool
-from tests.guarantee import sources, users
 
 from ..labels.pools import read_pools
 from ..options import parse
@@ -20,6 +20,7 @@ from .methods import METHODS, foresight
 
 _PARTS = (
     "certified",
+    "random-rows",
     "false-pass",
     "verdicts",
     "precision",
@@ -111,6 +112,7 @@ def main() -> None:
         table = partial(compare, seeds=options.seeds, workers=workers)
         tables = {
             "certified": defaults.certified(options.seeds),
+            "random-rows": defaults.certified(options.seeds, by_question=False),
             "false-pass": defaults.certified(options.seeds, "false-pass:0.1"),
             "verdicts": defaults.verdicts(options.seeds),
             "precision": precision(pools, options.seeds, workers),

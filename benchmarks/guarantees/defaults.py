@@ -26,9 +26,12 @@ _ROWS = 1000
 _POOR_KAPPA = 0.35
 
 
-def part(whole: Pool, seed: int) -> Pool:
-    """Every answer to a random part of the questions, up to `_ROWS` rows."""
-    order = np.random.default_rng([seed, 11]).permutation(whole.question_ids.max() + 1)
+def part(whole: Pool, seed: int, by_question: bool = True) -> Pool:
+    """Up to `_ROWS` rows: every answer to a random part of the questions, or else random rows."""
+    rng = np.random.default_rng([seed, 12])
+    if not by_question:
+        return whole.take(np.sort(rng.permutation(len(whole))[:_ROWS]))
+    order = rng.permutation(whole.question_ids.max() + 1)
     kept = order[np.bincount(whole.question_ids)[order].cumsum() <= _ROWS]
     return whole.take(np.flatnonzero(np.isin(whole.question_ids, kept)))
 
@@ -51,10 +54,12 @@ def passed(whole: Pool, pool: Pool, objective: Objective, name: str, threshold: 
     return whole.scores[:, [model.name for model in whole.models].index(name)] >= threshold
 
 
-def certified_run(name: str, spec: str, seed: int) -> tuple[float, bool, bool, bool]:
+def certified_run(
+    name: str, spec: str, seed: int, by_question: bool
+) -> tuple[float, bool, bool, bool]:
     """After 200 labels: the recall, and whether a cut is certified, misses, and is the blend's."""
     whole, objective = scored_pool(name), Objective.parse(spec)
-    *_, pool = labelled(part(whole, seed), objective, [50] * 4, seed)
+    *_, pool = labelled(part(whole, seed, by_question), objective, [50] * 4, seed)
     result = calibrate(pool, objective)
     if (best := result.recommended) is None or (cut := result.models[best].threshold) is None:
         return 0.0, False, False, False
@@ -65,12 +70,12 @@ def certified_run(name: str, spec: str, seed: int) -> tuple[float, bool, bool, b
     return passes[matches].mean(), True, missed, best == BLEND
 
 
-def certified(seeds: int, spec: str | None = None) -> Iterator[str]:
+def certified(seeds: int, spec: str | None = None, by_question: bool = True) -> Iterator[str]:
     """The recommended cut, judged on the imported rows and the others together."""
     yield from header(["pool", "target", "certified recall", "certified", "missed", "the blend"])
     means = []
     for name, usual in TARGETS.items():
-        runs = [certified_run(name, spec or usual, seed) for seed in range(seeds)]
+        runs = [certified_run(name, spec or usual, seed, by_question) for seed in range(seeds)]
         means.append(np.mean(runs, axis=0))
         yield line([name, spec or usual, *_cells(means[-1])])
     yield line(["mean", "", *_cells(np.mean(means, axis=0))])

@@ -111,7 +111,9 @@ def test_scores_that_may_have_been_fitted_to_the_labels_get_a_new_stream(session
         (Objective("recall", 0.9, "mismatch"), "recall of mismatch", [0.543, 0.5481]),
     ],
 )
-def test_a_preregistration_of_the_first_release_certifies_the_cuts_that_it_did(objective, measure, cuts):
+def test_a_preregistration_of_the_first_release_certifies_the_cuts_that_it_did(
+    objective, measure, cuts
+):
     stored = {
         "measure": measure,
         "target": 0.9,

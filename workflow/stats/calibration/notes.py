@@ -7,6 +7,7 @@ import numpy as np
 from ...common.wording import digits, listed
 from ..objective import Objective
 from ..pool import Pool
+from .groups import without_own_cut
 from .result import ModelResult
 
 
@@ -59,8 +60,9 @@ def on_groups(
         advice = " Try a cut for each group (`by_group=True`)." if splittable else ""
         more = f"; and it misjudges {len(unfair) - 3} more groups" if len(unfair) > 3 else ""
         yield f"{name} passes {'; '.join(unfair[:3])}{more}.{advice}"
-    if by_group and (left_out := [it for it in pool.group_names if it not in result.groups]):
-        yield (
-            f"{name} has no cut of its own for these groups, which have too few scored rows, and "
-            f"uses its common cut on them: {', '.join(left_out)}."
-        )
+    if by_group and not result.pinned:
+        model = [it.name for it in pool.models].index(name)
+        for reason, groups in without_own_cut(pool, model).items():
+            yield (
+                f"{name} uses its common cut on the groups that have {reason}: {', '.join(groups)}."
+            )

@@ -23,6 +23,8 @@ from .pilot import draw_pilot
 
 AFFORDABLE = 200
 """A model's prospects are judged by what this many more labels would prove."""
+_SWITCH = 0.25
+"""By how much a model's prospects must beat those of the one with most alpha to take its labels."""
 CLEAR_GAIN = 0.03
 """The least gain in recall or precision that is worth asking for."""
 
@@ -51,9 +53,8 @@ def draw_for_target(
     # Labels go to the rows that are earliest in the stream for the depth that their zone needs.
     needs = _aim(ahead, size) + 1e-9
     labelled = size + np.count_nonzero(pool.chosen & stream.members & ~stream.seen)
-    floor = (
-        spread_share(objective) * labelled / max(int(np.sum(stream.members & pool.subsample)), 1)
-    )
+    spread = spread_share(objective, spread_before=bool(stream.seen.any())) * labelled
+    floor = spread / max(int(np.sum(stream.members & pool.subsample)), 1)
     needs = np.maximum(needs * _stretch(stream, needs, size), floor)
     stretch = _stretch(stream, needs, size)
     rows = _new_rows(stream, needs, stretch, rng)
@@ -64,20 +65,29 @@ def draw_for_target(
     return Batch("drawn", rows, probabilities, len(pool), plan)
 
 
-def spread_share(objective: Objective) -> float:
+def spread_share(objective: Objective, spread_before: bool = False) -> float:
     """The share of labels spread over all rows: for the other figures, and for a prevalence."""
-    return 0.4 if reweighted(objective) else 0.06
+    if reweighted(objective):
+        return 0.4
+    return 0.02 if spread_before else 0.06
 
 
-def _most_promising(aheads: list[Forecast]) -> Forecast:
+def _most_promising(forecasts: list[Forecast]) -> Forecast:
     """The model that can prove the most, and once that one is done, those with no cut yet."""
-    aheads = sorted(
-        aheads,
+    # Labels that are split among several models prove nothing for any.
+    hopeful = [it for it in forecasts if not it.unreachable] or forecasts
+    most = max(it.alpha for it in hopeful)
+    leader = max(it.within(AFFORDABLE) for it in hopeful if it.alpha == most)
+    forecasts = [
+        it for it in forecasts if it.alpha >= most or it.within(AFFORDABLE) > leader + _SWITCH
+    ]
+    forecasts = sorted(
+        forecasts,
         key=lambda it: (-it.within(AFFORDABLE), it.costs.min(), it.unreachable, -it.ceiling),
     )
-    best = aheads[0]
+    best = forecasts[0]
     if best.certified.any() and best.within(AFFORDABLE) < best.secured + CLEAR_GAIN:
-        return next((it for it in aheads if not (it.certified.any() or it.unreachable)), best)
+        return next((it for it in forecasts if not (it.certified.any() or it.unreachable)), best)
     return best
 
 

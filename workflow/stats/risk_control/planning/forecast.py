@@ -22,6 +22,7 @@ class Forecast:
     """What it would take for a study to prove each cut."""
 
     stream: Stream
+    alpha: float
     certified: Bools
     merit: Floats
     """(cuts,). The recall under a precision target, and the precision under a recall target."""
@@ -48,9 +49,7 @@ def forecast(study: Study, chance: Floats) -> Forecast:
     """`chance` is each row's predicted chance of a match."""
     stream, pool = study.stream, study.stream.pool
     tally = _expected(stream, chance)
-    first = np.zeros(len(pool), dtype=bool)  # Later copies of a text need no asking.
-    first[stream.order[np.unique(pool.text_ids[stream.order], return_index=True)[1]]] = True
-    unasked = stream.by_zone(_DEPTHS, pool.askable & first, stream.zones)
+    unasked = stream.by_zone(_DEPTHS, pool.askable & ~stream.copies, stream.zones)
     costs, depths = np.full(len(SHARES), np.inf), np.zeros(_FLAGS.shape)
     nearest = []
     tested = sequences(study)
@@ -71,6 +70,7 @@ def forecast(study: Study, chance: Floats) -> Forecast:
     open_zones = plausible(stream, positives)
     return Forecast(
         stream=stream,
+        alpha=study.alpha,
         certified=certified(study, tested),
         merit=merit(stream, chance),
         costs=costs,

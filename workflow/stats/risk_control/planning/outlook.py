@@ -35,6 +35,8 @@ class Outlook:
     """The certified cut's recall under a precision target, and its precision under a recall one."""
     prospect: float = 0.0
     """What `secured` would likely come to with an affordable number of labels."""
+    favoured: bool = True
+    """False for a model with so little of alpha that labels go to it only on good prospects."""
     nearer_target: Objective | None = None
     """Where no proof is in sight, the strictest target for which one is."""
     obstacle: str | None = None
@@ -44,7 +46,8 @@ class Outlook:
         """With no call for labels if the posterior `samples` of the curve show no proof ahead."""
         if self.certificate or self.obstacle:
             return self
-        if not self.unreachable and proof_in_sight(samples, objective, pool):
+        hopeful = not self.unreachable and (self.favoured or self.prospect > 0)
+        if hopeful and proof_in_sight(samples, objective, pool):
             return self
         nearer = nearer_target(samples, objective, pool)
         return replace(self, labels_needed=None, prospect=0.0, nearer_target=nearer)
@@ -74,9 +77,10 @@ def outlooks(
         ahead = served.get(index) or forecasts([index])[index]
         outlook = _outlook(pool, target, ahead, certify(pool, objective, index, tested), chance)
         if index not in served and not outlook.certificate and objective.model is None:
-            outlook = replace(outlook, obstacle="labels go to other models unless it is named")
-            outlook = replace(outlook, labels_needed=None, prospect=0.0)
-        found[model.name] = outlook
+            outlook = Outlook(obstacle="labels go to other models unless it is named")
+        most = max((it.alpha for it in served.values()), default=0)
+        favoured = index not in served or ahead.alpha >= most or not registered(pool)
+        found[model.name] = replace(outlook, favoured=favoured)
     return found
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...holdout import held_out
 from ...objective import Objective
-from ...pool import Batch, Floats, Pool
+from ...pool import Batch, Floats, Ints, Pool
 from ...sampling_design import rate, spread_sample
 from ..proof.preregistration import registered
 from ..proof.tested_scores import BLEND
@@ -16,8 +16,8 @@ from ..proof.tested_scores import BLEND
 PLAN_KEY = "pilot"
 _ENOUGH, _MOST = 40, 80
 """A pilot ends once it has this many labels, or when another batch would take it past the most."""
-_ROWS, _SHARES = 120, (0.1, 0.3)
-"""About this many rows are held out, within these shares of the questions."""
+_ROWS, _SHARES = 75, np.geomspace(0.05, 0.3, 20).round(3).tolist()
+"""The least of these shares of the questions is held out that has this many rows to ask about."""
 _RELATED = 0.15
 """The least correlation of some score with some feature of the texts for a blend to be tried."""
 
@@ -55,18 +55,29 @@ def draw_pilot(
     asked = sum(len(batch.rows) for batch in pool.batches if PLAN_KEY in batch.plan)
     if not pilot_labels_left(pool, objective) or asked + size > _MOST:
         return None
-    share = float(np.clip(_ROWS / np.count_nonzero(pool.subsample), *_SHARES).round(3))
-    seed, share = pilot_split(pool) or (int(rng.integers(1, 2**53)), share)
     scored = ~np.isnan(pool.scores[:, pool.served(BLEND)]).any(axis=1)
-    rows = np.flatnonzero(held_out(pool, seed, share) & pool.subsample & pool.askable & scored)
-    rows = rows[np.unique(pool.text_ids[rows], return_index=True)[1]]
+
+    def askable(seed: int, share: float) -> Ints:
+        rows = np.flatnonzero(held_out(pool, seed, share) & pool.subsample & pool.askable & scored)
+        return rows[np.unique(pool.text_ids[rows], return_index=True)[1]]
+
+    if not (split := pilot_split(pool)):
+        seed = int(rng.integers(1, 2**53))
+        enough = (it for it in _SHARES if len(askable(seed, it)) >= max(_ROWS, size))
+        split = seed, next(enough, _SHARES[-1])
+    (seed, share), rows = split, askable(*split)
     if len(rows) < size:
         return None
     rows = rows[np.argsort(chance[rows], kind="stable")]
-    value = chance[rows] * (1 - chance[rows]) + 0.05
+    value = chance[rows] * (1 - chance[rows]) + 0.02
+    if objective.kind == "precision":  # What matters is the order of the likely positives.
+        value *= 0.1 + (chance[rows] if objective.positive == "match" else 1 - chance[rows])
     probabilities = np.minimum(value * rate(value, size), 1)
     taken = rng.permutation(spread_sample(probabilities, rng))
-    plan = {PLAN_KEY: {"seed": seed, "held_out": share}}
+    plan = {
+        PLAN_KEY: {"seed": seed, "held_out": share},
+        "covered": float(scored[pool.subsample].mean()),
+    }
     return Batch("drawn", rows[taken], share * probabilities[taken], len(pool), plan)
 
 

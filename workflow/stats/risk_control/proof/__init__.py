@@ -5,6 +5,7 @@ cut is a hypothesis, and the family-wise error rate is held to 1 - confidence. I
 
     binomial            exact sequential and fixed-sample tests of one rate
     stream              the rows in a random order, and each cut's hits and misses along it
+    clusters            the discount for copies of a row and answers to one question
     fixed_sequence      many cuts of one model for the alpha of one test
     alpha_budget        the split of alpha among all the tests that a workspace ever runs
     tested_scores       the check that a model's scores are still those that were tested

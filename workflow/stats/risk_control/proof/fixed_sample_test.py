@@ -74,7 +74,7 @@ def fixed_sample_test(
         members=members,
         seen=np.zeros_like(members),
         unscored=unscored,
-        clusters=pool.question_ids,
+        questions=pool.question_ids,
     )
     shares = (it.preregistration.census for it in registered(pool))
     alpha = (1 - objective.confidence) * next(shares, alpha_budget.fixed_sample_share(True))
@@ -87,9 +87,9 @@ def fixed_sample_test(
 
     # A small sample cannot tell close cuts apart, and each one tested costs it power.
     cuts = np.unique(stream.cuts[:: -int(np.clip(100 / np.sqrt(rows + 1), 1, 8))])
-    hits, misses, distinct = (counts[:, 0] for counts in stream.evidence(np.array([END])))
+    hits, misses, effective = (counts[:, 0] for counts in stream.evidence(np.array([END])))
     p_values = np.maximum(
-        tail(hits, misses, target), tail(hits * distinct, misses * distinct, target)
+        tail(hits, misses, target), tail(hits * effective, misses * effective, target)
     )
     return stream, np.isin(stream.cuts, cuts) & (p_values <= alpha / len(cuts))
 

@@ -5,7 +5,7 @@ models and their scores, the order of the rows and a share of alpha. Labels that
 it may have swayed those choices, so none of them counts in the test's favour.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -17,6 +17,8 @@ from . import alpha_budget, tested_scores
 from .stream import Stream
 
 PLAN_KEY = "pledge"
+Starts = Sequence[Sequence[float]]
+"""For each sequence of a model's cuts: the share of rows that its first flags, and its weight."""
 
 
 class Design(NamedTuple):
@@ -27,8 +29,9 @@ class Design(NamedTuple):
     """The share of the questions that the tests leave out, on which a model may be fitted."""
     weights: Mapping[str, float]
     """The models to test, each with its weight in the split of alpha."""
-    starts: Mapping[str, float]
-    """For some models, the share of rows that the first cut of the main sequence flags."""
+    starts: Mapping[str, Starts]
+    pace: float | None = None
+    """The trials by which about half of a test's alpha is spent."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,8 @@ class Preregistration:
     held_out: float | None = None
     """None where the order of the rows takes no account of their questions."""
     weights: dict[str, float] = field(default_factory=dict)
-    starts: dict[str, float] = field(default_factory=dict)
+    starts: dict[str, Starts] = field(default_factory=dict)
+    pace: float | None = None
     unscored: dict[str, str] = field(default_factory=dict)
     """The rows that each model had not scored, as `tested_scores.record` packs them."""
     sampled: list[str] = field(default_factory=list)
@@ -88,7 +92,8 @@ class Study:
 
     stream: Stream
     share: float
-    start: float | None = None
+    starts: Starts = ()
+    pace: float | None = None
 
     @property
     def alpha(self) -> float:
@@ -143,11 +148,11 @@ def study(pool: Pool, objective: Objective, model: int, found: Registered) -> St
         members=members,
         seen=seen[pool.text_ids],
         unscored=tested_scores.unpacked(pool, made.unscored.get(name, "")),
-        clusters=pool.text_ids if made.held_out is None else pool.question_ids,
+        questions=pool.text_ids if made.held_out is None else pool.question_ids,
         held_out=made.held_out,
         thinning=thinning,
     )
-    return Study(stream, made.share(objective.value, name), made.starts.get(name))
+    return Study(stream, made.share(objective.value, name), made.starts.get(name, ()), made.pace)
 
 
 def next_turn(pool: Pool) -> int:
@@ -185,6 +190,7 @@ def preregister(pool: Pool, objective: Objective, design: Design) -> Preregistra
         held_out=design.held_out,
         weights=dict(design.weights),
         starts=dict(design.starts),
+        pace=design.pace,
     )
     if new.turn < len(made):  # The rows that wait for an answer keep their places in the order.
         last = made[-1].preregistration

@@ -5,7 +5,7 @@ the stream. Rows beyond `END` are held out: no test reads their labels, and thei
 choose the cuts that are tested. A cut *flags* the rows that it takes for the positive class.
 
 Answers to one question are not independent. The order spreads them far apart, so that a test
-seldom reads two, and `Tally.distinct` discounts those that it does read.
+seldom reads two, and `Tally.effective` discounts those that it does read.
 """
 
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ from ...curve import place_cuts
 from ...holdout import held_out, question_numbers
 from ...objective import Objective
 from ...pool import MATCH, MISMATCH, Bools, Floats, Ints, Pool
+from .clusters import design_effect, least_earlier, miss_correlation
 
 END = 0.9
 SHARES = np.sin(np.linspace(0, np.pi / 2, 81)[1:]) ** 2
@@ -34,8 +35,8 @@ class Tally(NamedTuple):
 
     hits: Floats
     misses: Floats
-    distinct: Floats
-    """The share of these trials that are the first of their cluster."""
+    effective: Floats
+    """The effective sample size, as a share of these trials."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ class Stream:
     """Rows drawn before the target was chosen. They count against it, and never for it."""
     unscored: Bools
     """Rows that had no score when the test began. They play no part, even once they have one."""
-    clusters: Ints
+    questions: Ints
     """Equal for rows whose labels may depend on each other."""
     held_out: float | None = None
     """The share of questions to hold out. With None, each row gets an independent place."""
@@ -131,8 +132,13 @@ class Stream:
             return hits, self._unflagged(depths, among * maybe, zones)
 
         hits, misses = count(self.live, self.zones)
-        repeats = np.add(*count(*self._repeats)) if self._repeats[0].any() else 0
-        return Tally(hits, misses, 1 - repeats / np.maximum(hits + misses, 1))
+        trials = texts = questions = hits + misses
+        if self.copies.any():
+            texts = questions = trials - np.add(*count(self.copies, self.zones))
+        correlation: Floats = np.ones(1)
+        if self._later_answers[0].any():
+            questions, correlation = texts - np.add(*count(*self._later_answers)), self._correlation
+        return Tally(hits, misses, 1 / design_effect(trials, texts, questions, correlation))
 
     def by_zone(self, depths: Floats, values: Floats | Bools, zones: Ints) -> Floats:
         """(cuts + 1, depths). The sum of `values` over each zone's rows, down to each depth."""
@@ -154,24 +160,41 @@ class Stream:
         return present & ~np.isnan(self.scores)
 
     @cached_property
-    def _repeats(self) -> tuple[Bools, Ints]:
-        """The rows that may follow another trial of their cluster, and their zones as such.
+    def copies(self) -> Bools:
+        """The live rows whose texts came earlier in the stream."""
+        copies = self.live.copy()
+        copies[self.order[np.unique(self.pool.text_ids[self.order], return_index=True)[1]]] = False
+        return copies
 
-        Under a precision target, that is from the first cut that flags an earlier row too. Under
-        a recall target, every earlier row counts that is not known to be negative.
+    @cached_property
+    def _later_answers(self) -> tuple[Bools, Ints]:
+        """The rows that may follow another trial of their question, and their zones as such.
+
+        Under a precision target, that is from the first cut that flags an earlier answer too.
+        Under a recall target, every earlier answer counts that is not known to be negative.
         """
-        rows = self.order[np.argsort(self.clusters[self.order], kind="stable")]
-        never = len(SHARES)
+        rows, never = self.order[~self.copies[self.order]], len(SHARES)
         trial_from = self.zones[rows]
-        if self.clusters is self.pool.text_ids:  # A copy of an earlier row always repeats it.
-            trial_from = np.zeros_like(trial_from)
-        elif self.objective.kind == "recall":
+        if self.objective.kind == "recall":
             trial_from = np.where(self.negative[rows], never, 0)
-        # Each cluster is shifted below those before it, so the running minimum starts afresh.
-        shift = self.clusters[rows] * (never + 1)
         earlier = np.full(len(self.pool), never)
-        earlier[rows[1:]] = np.minimum.accumulate(trial_from - shift)[:-1] + shift[1:]
-        return earlier < never, np.maximum(self.zones, np.minimum(earlier, never))
+        earlier[rows] = least_earlier(trial_from, self.questions[rows], never)
+        return earlier < never, np.maximum(self.zones, earlier)
+
+    @cached_property
+    def _correlation(self) -> Floats:
+        """(cuts, 1). Between the misses on one question, among the labelled trials."""
+        rows = np.flatnonzero(self.live & ~self.copies & (self.positive | self.negative))
+        rows = rows[np.bincount(self.questions[rows])[self.questions[rows]] > 1]
+        found, questions = np.unique(self.questions[rows], return_inverse=True)
+        counts = np.zeros((2, len(found), len(SHARES) + 1), dtype=np.float32)
+        np.add.at(counts, (self.positive[rows].astype(int), questions, self.zones[rows]), 1)
+        negatives, positives = counts.cumsum(axis=2)  # The last of each counts unflagged rows too.
+        trials, misses = negatives + positives, negatives
+        if self.objective.kind == "recall":
+            trials = np.broadcast_to(positives[:, -1:], positives.shape)
+            misses = trials - positives
+        return miss_correlation(trials, misses)[:-1, None]
 
     def _flagged(self, depths: Floats, values: Floats | Bools, zones: Ints) -> Floats:
         return self.by_zone(depths * self.thinning, values, zones).cumsum(axis=0)[:-1]
