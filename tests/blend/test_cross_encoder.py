@@ -33,6 +33,13 @@ def test_of_a_long_reference_the_part_that_the_response_lacks_is_read():
     assert any("bleach" in part for part, _ in found)
 
 
+def test_a_long_text_without_spaces_is_read_in_parts_too():
+    shared = "今天的会议讨论了明年的预算和人员安排" * 60
+    found = passages("", f"{shared}漂白剂不能与氨水混合", shared)
+    assert any("漂" in part for part, _ in found)
+    assert max(len(text) for pair in found for text in pair) <= 200
+
+
 @pytest.mark.slow
 def test_it_tells_a_right_answer_from_a_wrong_one_that_shares_its_words(nli):
     responses = ["The capital is Canberra.", "The capital is not Canberra.", "Sydney", " "]

@@ -13,6 +13,8 @@ _WORDS = 50
 _QUESTION_WORDS = 40
 _MOST_PARTS = 3
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+_UNSPACED = re.compile(r"[^\s\x00-\x7f]{3}(?=[^\s\x00-\x7f])")
+_LONGEST_WORD = 60
 _WORD = re.compile(r"\w+")
 
 # A sentence is ranked by its share of the target's trigrams, plus these.
@@ -62,7 +64,7 @@ def _parts(reference: str, response: str) -> list[str]:
 
 def _excerpt(text: str, target: str, question: str) -> str:
     """The sentences that best fit the target, in their own order."""
-    if len(words := text.split()) <= _WORDS:
+    if len(words := _split(text)) <= _WORDS:
         return " ".join(words)
     sentences, wanted, asked = _sentences(text), _trigrams(target), _trigrams(question)
     spellings = (_trigrams(" ".join(sentence)) for sentence in sentences)
@@ -79,8 +81,14 @@ def _excerpt(text: str, target: str, question: str) -> str:
 
 def _sentences(text: str) -> list[Sentence]:
     """An over-long sentence counts as several."""
-    split = (sentence.split() for sentence in _SENTENCE_END.split(text))
+    split = (_split(sentence) for sentence in _SENTENCE_END.split(text))
     return [words[i : i + _WORDS] for words in split for i in range(0, len(words), _WORDS)]
+
+
+def _split(text: str) -> list[str]:
+    """Words. In a script without spaces, a long run counts as a word for every three letters."""
+    long = (w if len(w) <= _LONGEST_WORD else _UNSPACED.sub(r"\g<0> ", w) for w in text.split())
+    return " ".join(long).split()
 
 
 def _trigrams(text: str) -> set[str]:

@@ -13,9 +13,6 @@ from .cascade import FittedCascade, fit_cascade
 from .fitting import FittedBlend, fit_blend
 from .model import Blend
 
-_CHEAPER = 0.25
-"""How much less than its costly model a cascade's expense is."""
-
 
 class Fitted(NamedTuple):
     pool: Pool
@@ -45,7 +42,8 @@ def fit_models(pool: Pool, objective: Objective, costly: str | None = None) -> F
     column = cascade.cascade.scores(found.scores, -scores if model.distance else scores)
     # Where the costly model has scored a sample, only those rows represent the file.
     column[np.isnan(scores)] = np.nan
-    expense = max(expense, model.expense - _CHEAPER)
+    # It is cheaper than its costly model by the calls that it saves, and dearer by the blend.
+    expense = max(expense, model.expense + 0.1 - 0.5 * (1 - cascade.chosen.share_sent))
     return Fitted(
         _with(blended, PoolModel(CASCADE, expense=expense, fitted=True), column),
         found.blend,
