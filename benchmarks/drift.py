@@ -20,6 +20,7 @@ MODELS = ("minilm", "e5", "multi")
 SIZES = ((100, 2000), (300, 2000), (1000, 1000), (1000, 5000))
 """Rows at calibration, and rows that are checked."""
 RUNS = 400
+F1 = Objective("f", 1)
 
 
 class Source:
@@ -46,8 +47,8 @@ class Source:
         """Each model's cut is the best for F1 on the first sample."""
         known, weights = before[0], np.ones(len(before[0]))
         for scores in self.scores:
-            curve = trace(scores[known], self.labels[known], weights, Objective())
-            cut = curve.thresholds[curve.counts.best(Objective())]
+            curve = trace(scores[known], self.labels[known], weights, F1)
+            cut = curve.thresholds[curve.counts.best(F1)]
             then, now = (
                 Sample(scores[rows], scores[rows] >= cut, questions)
                 for rows, questions in (before, after)

@@ -173,6 +173,21 @@ def test_plain_check_does_not_read_as_if_accuracy_had_held(model):
         assert words in done.out
 
 
+@pytest.mark.slow
+def test_small_groups_in_a_huge_file_do_not_drift_against_it(workspace):
+    rows = [{**row, "system": "large"} for row in made_up(60_000)]
+    for group in range(10):
+        own = made_up(200, seed=group + 1, start=60_000 + 200 * group)
+        rows += [{**row, "system": f"g{group}", "good": row["good"] - group / 20} for row in own]
+    truth = load(workspace, rows, scores={"good": "good"})
+    workspace.add_labels({row.id: truth[row.id] for row in workspace.sample(60)})
+    groups = json.loads(workspace.export("thresholds.json", by_group=True, model="good").text)
+    assert len(groups["models"]["good"]["groups"]) == 11
+    for own in groups["models"]["good"]["groups"].values():
+        assert own["baseline"]["effective_rows"] >= 50
+    assert run("check", rows).status == 0
+
+
 def test_rows_in_no_group_do_not_drift_against_their_own_file(workspace):
     rows = [
         {**row, "system": "high" if i % 2 else None, "good": row["good"] + 0.5 * (i % 2)}

@@ -248,5 +248,5 @@ def test_every_group_is_exported_or_named_with_the_reason(workspace):
     exported = workspace.export(by_group=True, model="good")
     entry = json.loads(exported.text)["models"]["good"]
     assert {*entry["groups"], *entry["groups_left_out"]} == {row["system"] for row in rows}
-    assert "g7" in entry["groups_left_out"]
+    assert list(entry["groups_left_out"]) == ["g7"]
     assert any("too few rows have a score: g7" in note for note in exported.notes)

@@ -194,3 +194,22 @@ print(*{name.split(".")[0] for name in sys.modules})
 """
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()[-1]
     assert not HEAVY & set(loaded.split())
+
+
+def test_a_stored_file_with_a_blend_and_a_cascade_goes_on_grading():
+    thresholds = load_thresholds(ROOT / "tests/fixtures/thresholds-1-cascade.json")
+    texts = {"question": "Where is ship 1?", "reference": "port9"}
+    answered = ["It is port9", "I do not know of any such thing"]
+    assert thresholds["blend"].passes(**texts, response=answered) == [True, False]
+    cascade, unclear = thresholds["cascade"], ["By sea 1"] * 2
+    assert cascade.needs == {"judge": "verdict"}
+    assert cascade.passes(**texts, response=unclear, scores={"judge": [1, 0]}) == [True, False]
+
+
+def test_the_first_releases_file_serves_the_gate():
+    rows = [{"id": i, "good": 0.9} for i in range(100)]
+    old = write_jsonl(Path("old.jsonl"), rows)
+    new = write_jsonl(Path("new.jsonl"), [row | {"good": 0.1} for row in rows[:10]] + rows[10:])
+    file = ROOT / "tests/fixtures/thresholds-1.json"
+    done = cutline("check", new, "--thresholds", file, "--baseline", old)
+    assert (done.status, "10 got worse and 0 better" in done.out) == (1, True)

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ... import __version__
 from ...db.records import Row
+from ...version import __version__
 from ..runtime.threshold import Entry
 from ..runtime.thresholds import FORMAT, VERSION, Document
 from ..scorers.answer import final_answer
