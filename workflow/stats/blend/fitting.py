@@ -22,9 +22,10 @@ _PRIORS = {
 """For each family of inputs: the weight that its members share out, and each one's standard
 deviation, in log odds for one standard deviation of the input."""
 _INTERCEPT_SPREAD = 2.0
-_COMMON_SPREAD = 0.6
-"""All the weights may be greater or smaller together, by about this factor of their means."""
-_LEAST_SPREAD = 0.15
+_COMMON_SPREAD, _FAMILY_SPREAD = 0.6, 0.8
+"""All the weights may be greater or smaller together, and so may a family's, by about these
+factors of their means. A family that tells nothing in some file can thus drop out as one."""
+_LEAST_SPREAD = 0.1
 """For text features: one that seldom varies gets no leverage from its rarity."""
 _MOST_LABELS = 10_000
 
@@ -99,4 +100,6 @@ def _prior(families: list[str], signs: Ints) -> tuple[Floats, Floats]:
     sizes = Counter(families)
     mean = np.append(0.0, signs * [_PRIORS[family][0] / sizes[family] for family in families])
     spreads = np.array([_INTERCEPT_SPREAD, *(_PRIORS[family][1] for family in families)])
-    return mean, np.diag(spreads**2) + _COMMON_SPREAD**2 * np.outer(mean, mean)
+    names = np.array(["", *families])
+    together = _COMMON_SPREAD**2 + _FAMILY_SPREAD**2 * (names[:, None] == names)
+    return mean, np.diag(spreads**2) + together * np.outer(mean, mean)
