@@ -24,6 +24,7 @@ from .pools import JUDGES, judged_pool, peer_prediction, two_runs
 
 _PEER_SEEDS = 10
 """ppi-python is quick, so it gets this many times the seeds."""
+_SHARED = (0.0, 0.8, 0.9, 0.95)
 _LEVEL_LABELS = 300
 _DAVINCI = "text-davinci-003_zeroshot", "text-davinci-003_fewshot-n64"
 
@@ -73,11 +74,10 @@ def thresholds(seeds: range) -> Iterator[str]:
 
 def runs(seeds: range) -> Iterator[str]:
     """Worth of 100 labels for two runs, over labelling both answers to 50 random questions."""
-    shares = (0.8, 0.9, 0.95)
-    yield from header(["pool", "questions", *(f"{s:.0%} shared" for s in shares), "coverage"])
+    yield from header(["pool", "questions", *(f"{s:.0%} shared" for s in _SHARED), "coverage"])
     for name, judge in JUDGES.items():
         pool, cells, covered = judged_pool(name, judge), [], []
-        for shared in shares:
+        for shared in _SHARED:
             errors, baseline = [], []
             for seed in seeds:
                 pair = two_runs(pool, shared, seed)
@@ -92,14 +92,14 @@ def runs(seeds: range) -> Iterator[str]:
             if last.difference.labels == last.difference.rows:
                 cells.append("exact")
                 break  # Runs that share more have fewer answers to label.
-            cells.append(f"{np.mean(baseline) / np.mean(np.square(errors)):.0f}x")
-        cells += ["exact"] * (len(shares) - len(cells))
+            cells.append(f"{np.mean(baseline) / np.mean(np.square(errors)):.3g}x")
+        cells += ["exact"] * (len(_SHARED) - len(cells))
         yield line([name, len(a), *cells, f"{np.mean(covered):.1%}" if covered else ""])
 
 
 def level(seeds: range) -> Iterator[str]:
     """How often `better` or `worse` is ever declared between level systems, in 12 looks."""
-    yield from header(["pool", "runs", "those that share no answer", "those that share 80%"])
+    yield from header(["pool", "all runs", "those that share no answer", "those that share 80%"])
     for name, judge in JUDGES.items():
         pool = judged_pool(name, judge)
         declared = np.array([_told_apart(two_runs(pool, s % 2 * 0.8, s, 500), s) for s in seeds])
