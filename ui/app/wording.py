@@ -115,7 +115,7 @@ def plotted(result: "Calibration", chosen: str | None) -> list[str]:
 def model_names(result: "Calibration", brief: bool = False) -> dict[str, Content]:
     """Each name, best first, beside a mark in its curve's colour: a star for the recommended
     model, and a ring for one that is plotted only while it is chosen."""
-    marks = {**dict.fromkeys(plotted(result, None), "●"), result.recommended: "★"}
+    marks = {name: "★" if name == result.recommended else "●" for name in plotted(result, None)}
     return {
         name: words(
             plain(marks.get(name, "○"), colour),

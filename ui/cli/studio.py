@@ -220,15 +220,16 @@ def _watch(
 
     with _naming_a_new_server(workspace):
         step = workspace.autopilot_step(budget, overlap=overlap)
-    if step.outcome == "offline":  # Only a server that has once answered is worth waiting for.
+    if step.offline:  # Only a server that has once answered is worth waiting for.
         raise ServiceError(step.sentence)
     if not step.finished and (stream := workspace.team_progress().stream):
         remark(_directions(stream))
-    last, drafts = "", ()
+    last = ""
+    drafts: tuple[str, ...] = ()
     while not step.finished:
         unsent = step.pulled.drafts if step.pulled else drafts
         if step.outcome != last or (step.news and last != "closing") or unsent != drafts:
-            remark(step.sentence + " Waiting for it." * (step.outcome == "offline"))
+            remark(step.sentence + " Waiting for it." * step.offline)
         last, drafts = step.outcome, unsent
         sleep(INTERVAL)
         step = workspace.autopilot_step(budget, overlap=overlap)

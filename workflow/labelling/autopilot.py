@@ -32,5 +32,9 @@ class Step:
         return self.outcome in ENDINGS
 
     @property
+    def offline(self) -> bool:
+        return self.outcome == "offline"
+
+    @property
     def news(self) -> bool:
         return bool(self.pushed or (self.pulled and self.pulled.news))

@@ -40,7 +40,7 @@ class CascadeScorer(CompositeScorer):
     def score_batch(self, items: Sequence[Item], tick: Tick) -> Scores:
         band, blend = self.spec.band, self.part_scores(BLEND, items, tick).values
         escalated, costly = band.escalates(blend), np.full(len(items), np.nan)
-        asked = [items[place] for place in np.flatnonzero(escalated)]
+        asked = [items[place] for place in np.flatnonzero(escalated).tolist()]
         costly[escalated] = self.part_scores(self.spec.costly, asked, tick).values
         return Scores(band.scores(blend, costly), {"escalated": escalated.astype(float)})
 

@@ -15,10 +15,13 @@ from ..objective import Objective
 from ..pool import Bools, Floats, Pool
 from .regression import fit_logistic, logistic, logit
 
-_TOLERANCE = 0.002
+_TOLERANCE = 0.003
 """The expected accuracy that may be given up against asking the costly model about every row."""
+_CAUTION, _TOWARDS_COSTLY = 0.7, np.array([0.0, -2.0, 1.0])
+"""The band is chosen as if the costly model were better, against the blend, than it seems: by this
+many posterior standard deviations, in this direction of the regression's weights."""
 _STEPS = 50
-_PRIOR_MEAN, _PRIOR_SPREAD = np.array([0.0, 0.6, 2.0]), np.array([1.5, 0.35, 1.0])
+_PRIOR_MEAN, _PRIOR_SPREAD = np.array([0.0, 0.6, 2.0]), np.array([0.7, 0.25, 1.0])
 """For the intercept, the blend's log odds and the costly score's standard deviations. It favours
 the costly model, so that calls are saved only where labels have shown that they can be."""
 
@@ -76,21 +79,26 @@ def fit_cascade(
     design = np.column_stack([np.ones(len(pool)), logit(blend).clip(-5, 5), standard])
     known = evidence(pool, pool.counted & np.isfinite(design).all(axis=1))
     prior = _PRIOR_MEAN, np.diag(_PRIOR_SPREAD**2)
-    fit = fit_logistic(design[known], pool.labels[known] * 1.0, *prior)
-    chance = np.where(pool.counted, pool.labels, logistic(design @ fit.weights))[rows]
+    fit = fit_logistic(design[known], pool.labels[known], *prior)
+    direction = np.linalg.solve(fit.curvature, _TOWARDS_COSTLY)
+    cautious = fit.weights + _CAUTION * direction / np.sqrt(direction @ _TOWARDS_COSTLY)
 
     weights = population.weights[rows] / population.weights[rows].sum()
     price = objective.value if objective.kind == "cost" else 1.0
-    errors = weights * np.stack([chance, 1 - chance])  # Of failing each row, and of passing it.
-    losses = errors * np.array([[2], [2 * price]]) / (1 + price)
+    # Of failing each row, and of passing it.
+    errors, feared = (
+        weights * logistic(np.outer([1, -1], design[rows] @ each))
+        for each in (fit.weights, cautious)
+    )
+    losses = feared * np.array([[2], [2 * price]]) / (1 + price)
     cut = _best_cut(scores[rows], losses)
     edges = np.quantile(blend[rows], np.linspace(0, 1, _STEPS + 1)[1:-1])
     edges = np.unique(np.clip([0, *edges.round(4), 2], 1e-9, 1.0001))  # A blank response scores 0.
-    sent, loss, error = (
+    rows_in, loss, error = (
         _by_band(blend[rows], scores[rows] >= cut, edges, amounts)
         for amounts in (np.stack([weights, weights]), losses, errors)
     )
-    sent = sent.asked
+    sent = rows_in.asked
 
     low, high = np.triu_indices(len(edges))
     enough = loss.total <= loss.total[sent.argmax()] + _TOLERANCE

@@ -59,7 +59,7 @@ def with_fitted_models(pool: Pool, objective: Objective) -> Pool:
 def _blend(pool: Pool, objective: Objective) -> FittedBlend | None:
     """Under a guaranteed target, the labels that test the blend must not have shaped it."""
     if not objective.guaranteed:
-        return fit_blend(pool)
+        return fit_blend(pool, distil=True)
     for batch in reversed(pool.batches):
         if BLEND in batch.plan:
             frozen = Blend.from_dict(batch.plan[BLEND])

@@ -1,6 +1,8 @@
 """Fitting the blend: a logistic regression on standardised inputs, with an informative prior."""
 
 from collections import Counter
+from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,7 @@ import numpy as np
 from ..label_model.model import evidence
 from ..pool import Floats, Ints, Pool
 from .model import LENGTH, Blend, Term
-from .regression import fit_logistic, logistic
+from .regression import Fit, fit_logistic, logistic
 
 _PRIORS = {
     "words": (1.6, 0.2),
@@ -36,8 +38,11 @@ class FittedBlend(NamedTuple):
     """(n,). The rows that it was fitted on have their leave-one-out scores."""
 
 
-def fit_blend(pool: Pool) -> FittedBlend | None:
-    """Fit the labels that count. None where no input varies. With no labels it is the prior."""
+def fit_blend(pool: Pool, *, distil: bool = False) -> FittedBlend | None:
+    """Fit the labels that count. None where no input varies. With no labels it is the prior.
+
+    With `distil`, the pool's other scores, such as a judge's, teach it without becoming inputs.
+    """
     inputs = pool.blend_inputs
     if LENGTH not in inputs:
         return None
@@ -56,12 +61,17 @@ def fit_blend(pool: Pool) -> FittedBlend | None:
 
     rows = evidence(pool, pool.counted & usable)
     rows = rows[:: len(rows) // _MOST_LABELS + 1]
-    columns = [scale.push(inputs[name][rows]) for name, scale in scales.items()]
-    design = np.column_stack([np.ones(len(rows)), *columns])
+    design = partial(_design, inputs, scales)
     distances = {model.name for model in pool.models if model.distance}
-    signs = np.array([-1 if name in distances else 1 for name in scales])
-    prior = _prior([families[name] for name in scales], signs)
-    fit = fit_logistic(design, pool.labels[rows] * 1.0, *prior)
+    signs = [-1 if name in distances else 1 for name in scales]
+    kinds = [families[name] for name in scales]
+    if distil and (teachers := _teachers(pool, sample)):
+        joint = _prior(kinds + ["given"] * len(teachers), signs + [1] * len(teachers))
+        extra = np.column_stack(teachers)
+        teacher = fit_logistic(np.hstack([design(rows), extra[rows]]), pool.labels[rows], *joint)
+        fit = _distil(teacher, design(sample), extra[sample], design(rows), extra[rows])
+    else:
+        fit = fit_logistic(design(rows), pool.labels[rows], *_prior(kinds, signs))
     terms = {
         name: Term(*(float(f"{n:.7g}") for n in scale._replace(weight=weight * scale.weight)))
         for (name, scale), weight in zip(scales.items(), fit.weights[1:], strict=True)
@@ -72,6 +82,38 @@ def fit_blend(pool: Pool) -> FittedBlend | None:
     left_out[pool.text_ids[rows]] = logistic(fit.left_out).round(9)
     left_out = np.where(usable, left_out[pool.text_ids], np.nan)
     return FittedBlend(blend, np.where(np.isnan(left_out), blend.scores(inputs), left_out))
+
+
+def _design(inputs: Mapping[str, Floats], scales: Mapping[str, Term], rows: Ints) -> Floats:
+    columns = (scale.push(inputs[name][rows]) for name, scale in scales.items())
+    return np.column_stack([np.ones(len(rows)), *columns])
+
+
+def _teachers(pool: Pool, sample: Ints) -> list[Floats]:
+    """The standardised scores of the models that are no inputs. A missing one is the mean."""
+    found = []
+    for place, model in enumerate(pool.models):
+        scores = pool.scores[:, place]
+        known = scores[sample][np.isfinite(scores[sample])]
+        outside = not (model.fitted or model.name in pool.blend_inputs)
+        if outside and len(known) and np.ptp(known) and pool.population(place).whole:
+            found.append(np.nan_to_num(_scale(known, "given").push(scores)))
+    return found
+
+
+def _distil(
+    teacher: Fit, design: Floats, extra: Floats, fitted: Floats, fitted_extra: Floats
+) -> Fit:
+    """Fit the inputs alone to a teacher's chances on a uniform sample (Hinton et al. 2015).
+
+    Rows are drawn for labelling by all their scores. Those where a judge disagrees with the words
+    are thus over-represented, which would mislead a fit that cannot see the judge.
+    """
+    size = design.shape[1]
+    chances = logistic(np.hstack([design, extra]) @ teacher.weights)
+    student = fit_logistic(design, chances, teacher.weights[:size], np.eye(size))
+    pull = np.hstack([fitted, fitted_extra]) @ teacher.weights - teacher.left_out
+    return student._replace(left_out=fitted @ student.weights - pull)
 
 
 def _family(pool: Pool, name: str) -> str:
@@ -95,10 +137,10 @@ def _scale(values: Floats, family: str) -> Term:
     return Term(1 / spread, float(held.mean()), low, high, spread)
 
 
-def _prior(families: list[str], signs: Ints) -> tuple[Floats, Floats]:
+def _prior(families: list[str], signs: list[int]) -> tuple[Floats, Floats]:
     """The mean and covariance of the intercept and the weights."""
     sizes = Counter(families)
-    mean = np.append(0.0, signs * [_PRIORS[family][0] / sizes[family] for family in families])
+    mean = np.append(0.0, np.multiply(signs, [_PRIORS[f][0] / sizes[f] for f in families]))
     spreads = np.array([_INTERCEPT_SPREAD, *(_PRIORS[family][1] for family in families)])
     names = np.array(["", *families])
     together = _COMMON_SPREAD**2 + _FAMILY_SPREAD**2 * (names[:, None] == names)

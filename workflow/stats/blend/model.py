@@ -25,7 +25,8 @@ class Term(NamedTuple):
     """The input's standard deviation, by which weights can be compared."""
 
     def push(self, values: Floats) -> Floats:
-        return self.weight * (np.clip(values.astype(float), self.low, self.high) - self.centre)
+        held: Floats = np.clip(values.astype(float), self.low, self.high)
+        return self.weight * (held - self.centre)
 
 
 @dataclass(frozen=True)

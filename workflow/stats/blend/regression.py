@@ -8,16 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..pool import Floats
+from ..pool import Floats, Ints
 
 
 class Fit(NamedTuple):
     weights: Floats
     left_out: Floats
     """Each row's log odds, had its own label been left out of the fit."""
+    curvature: Floats
+    """The inverse of the weights' posterior covariance."""
 
 
-def fit_logistic(design: Floats, labels: Floats, mean: Floats, covariance: Floats) -> Fit:
+def fit_logistic(design: Floats, labels: Floats | Ints, mean: Floats, covariance: Floats) -> Fit:
     """The posterior mode, by damped Newton steps.
 
     Leaving a row out is approximated by one more step (Pregibon 1981; Rad and Maleki 2020).
@@ -34,7 +36,7 @@ def fit_logistic(design: Floats, labels: Floats, mean: Floats, covariance: Float
             break
     variance = np.einsum("ij,ji->i", design, np.linalg.solve(curvature, design.T))
     pull = (labels - chance) * variance / (1 - chance * (1 - chance) * variance)
-    return Fit(weights, design @ weights - pull)
+    return Fit(weights, design @ weights - pull, curvature)
 
 
 def logistic(odds: Floats) -> Floats:
