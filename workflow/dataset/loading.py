@@ -67,7 +67,7 @@ class PoolLoader:
 
         texts = self._read_texts(numbers, read[numbers], len(sample.group_names))
         shared = own.copy()
-        shared[numbers] = share_among_twins(own[numbers], texts.text_ids)
+        shared[numbers] = _share_among_copies(own[numbers], texts.text_ids)
         files, whole = _labelled_files(spans, own, shared, stored)
         pool = Pool(
             models=tuple(map(_pool_model, models)),
@@ -138,7 +138,7 @@ def _with_unread(ids: Ints, read: Bools) -> Ints:
     return extended
 
 
-def share_among_twins(own: Ints, texts: Ints) -> Ints:
+def _share_among_copies(own: Ints, texts: Ints) -> Ints:
     """Give each row that has no label the majority label of the rows with the same texts."""
     matches, mismatches, undecided = (
         np.bincount(texts, weights=own == value)[texts] for value in (1, 0, UNDECIDED)

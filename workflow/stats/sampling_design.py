@@ -8,7 +8,7 @@ _DUST = 1e-9
 
 
 def rate(value: Floats, size: int) -> float:
-    """The probability that a unit of value buys, if probabilities capped at 1 sum to `size`."""
+    """The factor `c` for which the probabilities `min(c * value, 1)` sum to `size`."""
     if size >= len(value):
         return np.inf
     ranked = np.sort(value)
@@ -29,7 +29,7 @@ def spread_sample(probabilities: Floats, rng: np.random.Generator) -> Ints:
 
 
 def pivotal_sample(probabilities: Floats, distances: Floats, rng: np.random.Generator) -> Ints:
-    """A sample that avoids neighbours, by the local pivotal method of Grafström and others.
+    """A sample that avoids neighbours, by the local pivotal method (Grafström et al. 2012).
 
     Two near rows contest their joint probability until one is in or out. Each contest is fair,
     so every row keeps exactly the probability that it came with.

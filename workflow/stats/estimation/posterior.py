@@ -12,15 +12,13 @@ from functools import cached_property
 import numpy as np
 
 from ..curve import Curve, trace
-from ..label_model.model import SAMPLES, LabelModel
+from ..label_model.model import SAMPLES, LabelModel, evidence
 from ..metrics import Counts, cumulative, share
 from ..objective import Objective
 from ..pool import Floats, Ints, Pool
 from .estimate import Estimate, interval
 
 _FOLDS = 256
-_WIDENING = 0.1
-"""No model is right, so its errors are widened by this share. Set by replays of real files."""
 
 Metric = Callable[[Counts], Floats]
 
@@ -97,7 +95,7 @@ class PosteriorSamples:
         rate = float(np.average(matching, weights=pool.weights))
         unknown = pool.weights[self.label_model.unknown].astype(np.float32)
         errors = unknown @ self._matches - unknown @ matching[self.label_model.unknown]
-        errors *= 1 + _WIDENING
+        errors *= 1 + self._widening
         errors += self._reweighting @ np.bincount(
             self._folds, pool.weights * (matching - rate), _FOLDS
         )
@@ -186,7 +184,7 @@ class PosteriorSamples:
             sampled[:, i] += (
                 weights[order[part]].astype(np.float32) @ self._matches[positions[part]]
             )
-        sampled += _WIDENING * (sampled - np.bincount(place, matches, bins))
+        sampled += self._widening * (sampled - np.bincount(place, matches, bins))
         present = np.stack([sampled, np.bincount(place, weights, bins) - sampled]).clip(0)
 
         cells = self._folds[rows] * bins + place
@@ -212,6 +210,17 @@ class PosteriorSamples:
         return CurveSamples(
             curve, cuts, expected, counts(present), counts(future), objective.confidence, labelled
         )
+
+    @cached_property
+    def _widening(self) -> float:
+        """The share by which the label model's errors are widened, since no model is right.
+
+        It is greater where one class has few labels, and so the prior has much to say. The
+        numbers were set by replays.
+        """
+        pool = self.pool
+        rarer = np.bincount(pool.labels[evidence(pool, pool.counted)], minlength=2).min()
+        return float(np.clip(2.5 / max(rarer, 1), 0.1, 0.6))
 
     @cached_property
     def _folds(self) -> Ints:

@@ -43,7 +43,7 @@ def _combine(pool: Pool, batches: list[Batch], inside: Bools) -> Floats:
         covered = np.where(pool.subsample[rows], batch.plan.get("covered", 1.0), 1.0)
         drawn[rows] = 1 / (batch.probabilities[new] * covered)
         if batch.kind == "drawn":  # A draw of one row brings in all those with the same texts.
-            drawn = _with_twins(pool, drawn) * pool.weights * counted
+            drawn = _with_copies(pool, drawn) * pool.weights * counted
         if drawn.sum():
             rest = pool.weights[inside & ~known].sum()
             total += len(rows) * (known * pool.weights + drawn * rest / drawn.sum())
@@ -51,7 +51,7 @@ def _combine(pool: Pool, batches: list[Batch], inside: Bools) -> Floats:
     return total
 
 
-def _with_twins(pool: Pool, drawn: Floats) -> Floats:
+def _with_copies(pool: Pool, drawn: Floats) -> Floats:
     once = np.zeros(len(pool))
     np.maximum.at(once, pool.text_ids, drawn)
     return once[pool.text_ids]

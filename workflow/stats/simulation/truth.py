@@ -35,7 +35,7 @@ class Truth:
     def answer(self, pool: Pool, batch: Batch) -> Pool:
         """`pool` once the batch is labelled. A label serves every row with the same texts."""
         answers = np.full(pool.text_ids.max() + 1, UNLABELLED)
-        given = self.pool.labels[batch.rows[::-1]]  # of several twins, the first is asked
+        given = self.pool.labels[batch.rows[::-1]]  # of several copies, the first is asked
         answers[pool.text_ids[batch.rows[::-1]]] = np.where(given < 0, UNDECIDED, given)
         labels = np.where(pool.labels == UNLABELLED, answers[pool.text_ids], pool.labels)
         return self._refitted(replace(pool, labels=labels, batches=(*pool.batches, batch)))
