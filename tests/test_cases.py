@@ -28,6 +28,7 @@ def calibrated(*options, run=cutline):
     return run("calibrate", "--json", *options).json["models"]["m"]
 
 
+@pytest.mark.slow
 def test_a_practitioners_run():
     article = shared("article")
     for name in ("3-small", "ada-002"):
@@ -55,7 +56,8 @@ def test_a_practitioners_run():
     ]
     assert 0.96430 < ada["threshold"] <= 0.96514
     assert 0.85579 < small["threshold"] <= 0.94736
-    assert [pair["distinguishable"] for pair in result["comparisons"]] == [False]
+    (pair,) = (it for it in result["comparisons"] if "blend" not in (it["better"], it["worse"]))
+    assert not pair["distinguishable"]
 
     for at, for_small, for_ada in [
         (0.856, near(0.90323, 0.96552), near(0.76316, 1)),
@@ -66,6 +68,7 @@ def test_a_practitioners_run():
         assert values(models["ada-002"]["audit"], "precision", "recall") == for_ada
 
 
+@pytest.mark.slow
 def test_a_rare_positive_class():
     rows = np.diff([0, 5, 9, 15, 25, 35, 79, 141, 2000])
     positives = np.diff([0, 5, 8, 11, 14, 14, 18, 21, 24])

@@ -7,6 +7,8 @@ from support.cli import cutline
 from support.data import write_jsonl
 from support.rows import load, made_up
 
+pytestmark = pytest.mark.slow
+
 
 def spend(workspace, truth, batches, size=25):
     for _ in range(batches):
@@ -28,7 +30,7 @@ def test_verdicts_move_from_needing_labels_to_settled(workspace):
 
     spend(workspace, truth, 6)
     result = workspace.calibrate()
-    good, noise = result.models.values()
+    good, noise = result.models["good"], result.models["noise"]
     assert (good.verdict, noise.verdict, result.recommended) == ("ready", "no_signal", "good")
     assert result.settled
     assert good.threshold_range[0] <= good.threshold <= good.threshold_range[1]
@@ -114,6 +116,6 @@ def test_under_a_target_only_a_certified_cut_is_given(workspace):
     assert result.settled
     assert all((m.threshold is None) == (m.guarantee is None) for m in result.models.values())
     workspace.set_objective("precision:0.9")
-    good, noise = workspace.calibrate().models.values()
+    good, noise, *_ = workspace.calibrate().models.values()
     assert good.guarantee
     assert noise.threshold is None

@@ -1,9 +1,15 @@
 """No poor cut is called ready, and each verdict says what to do."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from guarantee.sources import SMOOTH
 
 from cutline import InputError
+from cutline.workflow.stats.calibration.calibrate import calibrate
+from cutline.workflow.stats.objective import Objective
+from cutline.workflow.stats.pool import Batch
 from support.cli import cutline
 from support.rows import load, made_up, scored
 
@@ -69,6 +75,20 @@ def test_three_labelled_rows_are_not_ready(workspace):
     assert "Import more rows" in model.sentence
 
 
+def test_a_used_up_subsample_is_not_taken_for_the_whole_file():
+    everything = Batch("drawn", np.arange(40), np.ones(40), 40)
+    pool = replace(SMOOTH.pool(40, seed=0), weights=np.full(40, 2500.0), batches=(everything,))
+    model = calibrate(pool, Objective()).models["m0"]
+    assert model.verdict == "needs_labels"
+    assert "sample is used up" in model.sentence
+
+
+def test_a_group_without_a_cut_of_its_own_is_named(workspace):
+    rows = [{**row, "system": "large" if i > 4 else "tiny"} for i, row in enumerate(made_up(300))]
+    load(workspace, rows, label="human", group="system", **ONE)
+    assert workspace.calibrate(by_group=True).notes[-1].endswith("fewer than 20 rows: tiny.")
+
+
 @pytest.mark.parametrize(("given", "right"), [("scores", "--distance"), ("distances", "--score")])
 def test_a_score_that_points_the_wrong_way_is_named_as_such(workspace, given, right):
     rows = shifted(-2 if given == "scores" else 2)
@@ -77,6 +97,7 @@ def test_a_score_that_points_the_wrong_way_is_named_as_such(workspace, given, ri
     assert right in run(workspace, "calibrate", "--json").json["models"]["m"]["sentence"]
 
 
+@pytest.mark.slow
 def test_a_score_for_the_drawn_rows_alone_gives_no_figures(workspace):
     rows = made_up(2000)
     spend(workspace, load(workspace, rows, **ONE), 4)
@@ -100,6 +121,7 @@ def test_a_model_that_scored_only_the_easy_rows_is_compared_on_those(workspace):
     assert (pair.better, result.recommended) == ("m", "m")
 
 
+@pytest.mark.slow
 def test_the_best_points_are_real_choices(workspace):
     spend(workspace, load(workspace, made_up(3000), **ONE), 4)
     model = workspace.calibrate().models["m"]
@@ -109,6 +131,7 @@ def test_the_best_points_are_real_choices(workspace):
     assert model.highlights[0].threshold == model.threshold
 
 
+@pytest.mark.slow
 def test_a_number_is_audited_for_the_models_that_it_can_be_meant_for(workspace):
     rows = made_up(300)
     for row in rows:

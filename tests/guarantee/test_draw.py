@@ -36,6 +36,7 @@ def test_batches_have_their_size_until_the_rows_run_out(objective, rows, copies)
         assert (found.labels_needed or 0) <= left
 
 
+@pytest.mark.slow
 def test_recorded_probabilities_recover_the_size_of_the_pool():
     estimates = []
     for seed in range(40):

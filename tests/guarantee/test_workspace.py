@@ -11,6 +11,8 @@ from cutline.workflow.stats.objective import Objective
 from support.data import write_jsonl
 from support.rows import load, made_up
 
+pytestmark = pytest.mark.slow
+
 
 def label(workspace, truth, *sizes):
     for size in sizes:

@@ -16,6 +16,8 @@ from .result import Comparison, ModelResult
 _MOST_ROWS = 0.8
 """A model that covers less of the file is recommended only when no other can be."""
 _NAMED_RIVALS = 3
+_LUCK = 0.005
+"""About what the best of several single scores gains in accuracy by having been picked."""
 
 
 class Choice(NamedTuple):
@@ -53,7 +55,7 @@ def compare(posterior: PosteriorSamples, assessments: Mapping[str, Assessment]) 
     if steadier := _errs_less(best, close, fitted, results, objective):
         words = (
             f"{steadier} is about level with {best} by {objective.measure}, and is expected to "
-            "decide fewer rows wrongly."
+            "err no more often on new rows."
         )
         best = steadier
     elif not rivals:
@@ -125,7 +127,8 @@ def _errs_less(
     if objective.kind != "macro-f1" or rival is None or results[rival].verdict == "weak":
         return None
     ours, theirs = results[best].accuracy, results[rival].accuracy
-    return rival if ours and theirs and theirs.value > ours.value + 1e-9 else None
+    lead = -_LUCK if rival in fitted else _LUCK
+    return rival if ours and theirs and theirs.value - ours.value > lead else None
 
 
 def _level_with(

@@ -16,7 +16,7 @@ NO_SIGNAL_AUC = 0.65
 _SOME_SIGNAL_AUC = 0.6
 WEAK_KAPPA = 0.4
 """Where "fair" agreement ends and "moderate" begins (Landis and Koch 1977)."""
-_LOWEST_READY_KAPPA = 0.35
+_LOWEST_READY_KAPPA = 0.38
 """A cut is not `ready` while its interval for kappa reaches below this."""
 TOLERANCE = 0.02
 """The regret, or loss of F against the best cut, that is worth more labels."""

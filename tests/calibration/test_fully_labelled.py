@@ -19,7 +19,7 @@ from support.rows import load, made_up
 ROWS = st.lists(st.tuples(st.integers(0, 12), st.booleans()), min_size=2, max_size=40)
 
 
-def census(rows, objective, distance=False):
+def calibrated(rows, objective, distance=False):
     scores, labels = np.array(rows).T
     assume(0 < labels.sum() < len(rows))
     size, sign = len(rows), -1 if distance else 1
@@ -33,10 +33,11 @@ def census(rows, objective, distance=False):
     return scores / 12, labels, calibrate(pool, objective).models["m"]
 
 
+@pytest.mark.slow
 @given(ROWS, st.booleans(), st.sampled_from(["match", "mismatch"]), st.sampled_from([0.5, 1, 2]))
 def test_figures_equal_those_of_scikit_learn(rows, distance, positive, beta):
     objective = Objective.parse(f"f:{beta}", positive=positive)
-    scores, labels, model = census(rows, objective, distance)
+    scores, labels, model = calibrated(rows, objective, distance)
     passed = scores <= model.threshold if distance else scores >= model.threshold
     closeness = -scores if distance else scores
     if positive == "mismatch":
@@ -61,7 +62,7 @@ def test_figures_equal_those_of_scikit_learn(rows, distance, positive, beta):
 
 @given(ROWS, st.sampled_from([0.025, 0.5, 3, 40]))
 def test_no_cut_costs_less(rows, price):
-    scores, labels, model = census(rows, Objective("cost", price))
+    scores, labels, model = calibrated(rows, Objective("cost", price))
 
     def cost(cut):
         return price * np.sum((scores >= cut) > labels) + np.sum((scores >= cut) < labels)
@@ -76,6 +77,7 @@ def test_each_cut_falls_between_neighbouring_scores(scores):
     assert passed == list(range(len(distinct) + 1))
 
 
+@pytest.mark.slow
 def test_a_labelled_file_beyond_the_subsample_is_still_counted_whole(workspace):
     rows = [{**row, "system": "ab"[i % 2]} for i, row in enumerate(made_up(2 * LIMIT + 500))]
     load(workspace, rows, label="human", group="system")
