@@ -76,7 +76,7 @@ class ObjectiveDialog(Dialog[Objective]):
             "Positives live, in %",
             Input(prevalence, "as in the file", id="prevalence", compact=True),
         )
-        names = list(dict.fromkeys(name for name in (*self._models, objective.model) if name))
+        names = dict.fromkeys(name for name in (*self._models, objective.model) if name)
         models = [("every model", ""), *((name, name) for name in names)]
         yield field("Spend labels on", choice(models, objective.model or "", "model"))
 
