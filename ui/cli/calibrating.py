@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ...workflow.stats.curve import Point
 
 _FEW_MODELS = 3
-_COLUMNS = {
+_COLUMNS: dict[str, tuple[str, ...]] = {
     "macro-f1": ("macro_f1", "accuracy"),
     "false-pass": ("accuracy", "false_fail_rate"),
     "cost": ("accuracy", "false_fail_rate"),

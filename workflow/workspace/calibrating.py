@@ -10,7 +10,7 @@ from ...db.records import Row
 from ...errors import InputError
 from ..common.arguments import number, text, whole_number
 from ..common.progress import Progress, silent
-from ..stats.objective import Objective, Positive
+from ..stats.objective import Objective
 from ..stats.pool import Pool
 from .base import WorkspaceBase
 
@@ -30,7 +30,7 @@ class Calibrating(WorkspaceBase):
         self,
         spec: str,
         *,
-        positive: Positive = "match",
+        positive: str = "match",
         confidence: float = 0.9,
         prevalence: float | None = None,
         model: str | None = None,
@@ -41,7 +41,7 @@ class Calibrating(WorkspaceBase):
             spec: `macro-f1`, `f1`, `f:BETA`, `cost:false-pass=RATIO` or `cost:false-fail=RATIO`;
                 the guaranteed `false-pass:RATE`, `precision:RATE` or `recall:RATE`; or `rates` or
                 `compare:A,B`, which spend the labels on those questions.
-            positive: The class that precision, recall, F and `prevalence` refer to.
+            positive: `match` or `mismatch`: what precision, recall, F and `prevalence` refer to.
             confidence: For intervals and guarantees.
             prevalence: The positive class's share in production, if the file's is not it.
             model: The one model to spend labels on.
@@ -63,13 +63,13 @@ class Calibrating(WorkspaceBase):
         self,
         *,
         spec: str = _UNCHANGED,
-        positive: Positive = _UNCHANGED,
+        positive: str = _UNCHANGED,
         confidence: float = _UNCHANGED,
         prevalence: float | None = _UNCHANGED,
         model: str | None = _UNCHANGED,
     ) -> Objective:
         """Change the given arguments of `set_objective`, and keep the rest."""
-        given = {
+        given: dict[str, Any] = {
             "spec": spec,
             "positive": positive,
             "confidence": confidence,

@@ -9,7 +9,7 @@ import numpy as np
 from ..estimation.estimate import interval
 from ..estimation.posterior import PosteriorSamples
 from ..objective import Objective
-from ..pool import Bools, Floats
+from ..pool import Floats
 from .assess import Assessment, Merit, merit_at
 from .result import Comparison, ModelResult
 
@@ -95,7 +95,7 @@ def _paired_merits(
 
     def together(names: list[str]) -> dict[str, Merit]:
         """Empty where too few rows are shared to count on."""
-        shared: Bools = ~np.isnan(posterior.pool.scores[:, [columns[n] for n in names]]).any(axis=1)
+        shared = ~np.isnan(posterior.pool.scores[:, [columns[n] for n in names]]).any(axis=1)
         narrowest = min((judged[name].population for name in names), key=lambda it: len(it.rows))
         weights = narrowest.weights * shared
         if not posterior.pool.counted[weights > 0].any():

@@ -22,6 +22,7 @@ def explained(
     outlook: Outlook | None,
 ) -> ModelResult:
     """`result`, which has figures, with its `sentence` and `advice`."""
+    advice: str | None
     if result.verdict == "no_signal" or (_reversed(result) and result.threshold is None):
         finding, advice = _no_signal(result, model, objective)
     elif outlook and result.threshold is None:

@@ -45,8 +45,8 @@ def choose_design(
     if np.count_nonzero(pool.counted) < _LABELS_TO_CHOOSE:
         # The blend, if it is among them, gets as much as all the others.
         others = max(len(names) - 1, 1)
-        weights = {name: others if pool.models[m].fitted else 1.0 for name, m in names.items()}
-        return Design(seed, held_out, weights, {})
+        even = {name: others if pool.models[m].fitted else 1.0 for name, m in names.items()}
+        return Design(seed, held_out, even, {})
     handicaps = dict.fromkeys(names, 1.0)
     for blend in (model for model in models if pool.models[model].fitted):
         handicaps |= dict.fromkeys(pool.blend_inputs, _BLEND_EDGE)

@@ -55,7 +55,7 @@ def draw_pilot(
     asked = sum(len(batch.rows) for batch in pool.batches if PLAN_KEY in batch.plan)
     if not pilot_labels_left(pool, objective) or asked + size > _MOST:
         return None
-    scored = ~np.isnan(pool.scores[:, pool.served(BLEND)]).any(axis=1)
+    scored = ~np.isnan(pool.scores[:, pool.served(BLEND)[0]])
 
     def askable(seed: int, share: float) -> Ints:
         rows = np.flatnonzero(held_out(pool, seed, share) & pool.subsample & pool.askable & scored)

@@ -45,4 +45,4 @@ def least_earlier(values: Ints, clusters: Ints, default: int) -> Ints:
     shift = clusters[order] * (default + 1)
     least = np.full(len(values), default)
     least[order[1:]] = np.minimum.accumulate(values[order] - shift)[:-1] + shift[1:]
-    return np.minimum(least, default)
+    return least.clip(max=default)
