@@ -2,11 +2,12 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from ...workflow.stats.objective import DEFAULT_OBJECTIVE
+from ...workflow.stats.objective import Positive as PositiveClass
 from ..text import count
 from . import columns
 from .common import Json, remark, say, say_json, say_table, show_progress
@@ -45,7 +46,7 @@ def simulate(
         Workspace(Path(scratch, "replay.db")) as workspace,
         show_progress() as progress,
     ):
-        workspace.set_objective(objective, positive=positive or "match")
+        workspace.set_objective(objective, positive=cast(PositiveClass, positive or "match"))
         imported = workspace.import_file(
             data,
             id=id,

@@ -133,7 +133,7 @@ def _question_ids(questions: Ints, stated: Bools, texts: Ints, groups: int) -> I
 
 def _with_unread(ids: Ints, read: Bools) -> Ints:
     """Extend the ids of the rows that were read with a new one for each other row."""
-    extended = np.cumsum(~read) + ids.max(initial=-1)
+    extended: Ints = np.cumsum(~read) + ids.max(initial=-1)
     extended[read] = ids
     return extended
 

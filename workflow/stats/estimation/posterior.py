@@ -129,7 +129,7 @@ class PosteriorSamples:
         if (wanted := self.objective.prevalence) is None:
             return 1.0, 1.0
         wanted = wanted if self.objective.positive == "match" else 1 - wanted
-        rate = np.average(self.label_model.matching[rows], weights=weights[rows])
+        rate = float(np.average(self.label_model.matching[rows], weights=weights[rows]))
         return float(share(wanted, rate)), float(share(1 - wanted, 1 - rate))
 
     def group_curve(
@@ -226,7 +226,8 @@ class PosteriorSamples:
     def _folds(self) -> Ints:
         """Clusters are reweighted in random folds, which is as good and far quicker."""
         clusters = self.pool.clusters
-        return np.random.default_rng(1).permutation(clusters.max() + 1)[clusters] % _FOLDS
+        shuffled: Ints = np.random.default_rng(1).permutation(clusters.max() + 1)
+        return shuffled[clusters] % _FOLDS
 
 
 def _hull(one: Estimate, other: Estimate) -> Estimate:

@@ -163,7 +163,7 @@ class _Membership:
         columns = (self._categories[rows, None] == self._kept).astype(np.float32)
         copied = np.isin(rows, self._copied)
         columns[copied] = self._shares[np.searchsorted(self._copied, rows[copied])]
-        return columns
+        return np.asarray(columns)
 
 
 def main_groups(pool: Pool) -> Ints:
@@ -172,7 +172,7 @@ def main_groups(pool: Pool) -> Ints:
     if np.count_nonzero(sizes) < 2:
         return np.zeros(0, dtype=np.int64)
     largest = np.argsort(-sizes[1:], kind="stable")[:MAX_GROUPS]
-    return largest[sizes[1:][largest] > 0]
+    return np.asarray(largest[sizes[1:][largest] > 0])
 
 
 def arrivals(pool: Pool) -> Ints:

@@ -71,7 +71,8 @@ def approximate(regression: Regression) -> Gaussian:
     treats each prior as a scale mixture of normals whose scale it estimates anew.
     """
     offset, columns, labels, trust, prior = regression
-    weights, precision = np.zeros(columns.shape[1]), np.ones(columns.shape[1])
+    weights = np.zeros(columns.shape[1])
+    precision: Floats = np.ones(len(weights))
     columns = columns.astype(float)
     shrinkage: Floats = np.ones(len(labels))
     for _ in range(40):
@@ -100,7 +101,7 @@ def sample_posterior(
     """
     rng = np.random.default_rng(0)
     density = _Density(regression, start)
-    z = rng.standard_normal((len(start.mean), _CHAINS), dtype=np.float32)
+    z: Floats = rng.standard_normal((len(start.mean), _CHAINS), dtype=np.float32)
     floors, step, kept = noise.sample(rng, _CHAINS), 0.4, []
     for iteration in range(_WARM_UP + _THINNING * -(-size // _CHAINS)):
         # A Metropolis step for the floors, proposed from their prior.
@@ -111,7 +112,8 @@ def sample_posterior(
 
         steps = (step * rng.uniform(0.5, 1.5, _CHAINS)).astype(np.float32)
         momentum = rng.standard_normal(z.shape, dtype=np.float32)
-        energy, ahead = (momentum**2).sum(axis=0) / 2 - level, z
+        energy = (momentum**2).sum(axis=0) / 2 - level
+        ahead: Floats = z
         for _ in range(_LEAPS):
             ahead = ahead + steps / 2 * momentum
             momentum += steps * density.gradient(ahead, floors)

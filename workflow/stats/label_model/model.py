@@ -81,20 +81,13 @@ def fit_label_model(pool: Pool, *, steer: bool = False) -> LabelModel:
 
     questions = pool.clusters[rows]
     correlation = _correlation(questions, regression.labels - chance[rows])
-    draws = None
-    if not steer:
-        draws = np.zeros((0, SAMPLES), dtype=np.float32)
+    draws: Floats | None = None if steer else np.zeros((0, SAMPLES), dtype=np.float32)
     if not steer and len(unknown):
         # Answers to one question count for less, by Kish's design effect.
         trust = trust / (1 + correlation * (np.bincount(questions)[questions] - 1))
         noise = _noise_prior(chance, pool.weights)
         z, floors = sample_posterior(regression._replace(trust=trust), gaussian, noise, SAMPLES)
-        draws = errors @ z
-        draws += mean[:, None]
-        _add_minor_groups(pool, unknown, draws)
-        draws = logistic(draws)
-        draws *= 1 - floors.sum(axis=0)
-        draws += floors[0]
+        draws = _chances(pool, unknown, mean[:, None] + errors @ z, floors)
         chance[unknown] = draws.mean(axis=1, dtype=float).clip(1e-9, 1 - 1e-9)
     matching = np.where(pool.counted, pool.labels, chance)
     return LabelModel(chance, matching, unknown, mean, errors, correlation, draws)
@@ -132,11 +125,15 @@ def _correlation(questions: Ints, residuals: Floats) -> float:
     )
 
 
-def _add_minor_groups(pool: Pool, unknown: Ints, odds: Floats) -> None:
-    """A group that has no term of its own gets a level drawn from the prior."""
+def _chances(pool: Pool, unknown: Ints, odds: Floats, floors: Floats) -> Floats:
+    """From sampled log odds. A group with no term of its own gets a level from the prior."""
     main, groups = main_groups(pool), pool.groups[unknown]
     rows = np.flatnonzero((groups >= 0) & ~np.isin(groups, main))
     if len(main) and len(rows):
         minor, place = np.unique(groups[rows], return_inverse=True)
         levels = np.random.default_rng(0).standard_normal((len(minor), SAMPLES), dtype=np.float32)
         odds[rows] += GROUP_SPREAD * levels[place]
+    chances = logistic(odds)
+    chances *= 1 - floors.sum(axis=0)
+    chances += floors[0]
+    return chances

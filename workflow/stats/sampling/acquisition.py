@@ -67,7 +67,9 @@ def _fair_to_groups(shares: Floats, groups: Ints) -> Floats:
     """Raise the shares of small groups, whose own figures would otherwise rest on no label."""
     sizes, totals = np.bincount(groups + 1), np.bincount(groups + 1, shares)
     least = _GROUP_FLOOR * len(shares) / np.count_nonzero(sizes)
-    factors = np.where(sizes >= _SMALLEST_GROUP, np.maximum(share(least, totals), 1), 1)
+    factors = np.where(
+        sizes >= _SMALLEST_GROUP, np.maximum(share(least, totals.astype(float)), 1), 1
+    )
     raised = shares * factors[groups + 1]
     return np.asarray(raised / raised.mean())
 
