@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import index
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
@@ -45,9 +46,18 @@ class WorkspaceBase:
         self.store.close()
 
     def rows(self, numbers: Sequence[int] | None = None) -> Iterator[Row]:
+        """Every row in the order of import, or those at the given places in it, from 0."""
+        if numbers is not None:
+            try:
+                places = np.array(list(map(index, numbers)), dtype=np.int64)
+            except (TypeError, OverflowError):
+                raise InputError(f"Rows go by a list of numbers, not {numbers!r:.60}.") from None
+            if len(beyond := places[(places < 0) | (places >= rows.count(self.store))]):
+                raise InputError(f"There is no row number {beyond[0]}.")
         return rows.stream(self.store, numbers)
 
     def models(self) -> list[Model]:
+        """The models that have stored scores. The blend and the cascade are fitted instead."""
         return scores.models(self.store)
 
     def model_scores(self) -> dict[str, Floats]:
@@ -83,6 +93,7 @@ class WorkspaceBase:
 
     @property
     def objective(self) -> Objective:
+        """What the thresholds should achieve."""
         return Objective.parse(**settings.get(self.store, "objective", {"spec": DEFAULT_OBJECTIVE}))
 
     @property
@@ -92,6 +103,7 @@ class WorkspaceBase:
 
     @property
     def pins(self) -> dict[str, float]:
+        """The thresholds that the user has chosen, by model."""
         return dict(settings.get(self.store, "pins", {}))
 
     def inputs(self) -> str:
