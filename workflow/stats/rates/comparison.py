@@ -52,6 +52,7 @@ def compare_systems(
         labels=total.labels,
         grader=None if before is None or after is None else after - before,
     )
+    verdict: ComparisonVerdict
     identical = not differing and pairing.seen == 1
     verdict, needed = ("same", 0) if identical else _decide(total, luck, confidence, margin)
     return SystemComparison(

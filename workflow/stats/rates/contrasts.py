@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....errors import InputError
-from ..pool import Bools, Floats, Pool
+from ..pool import Bools, Floats, Ints, Pool
 
 _LEAST_SHARED = 0.2
 """Two groups are paired if this share of the smaller one's rows is on questions that both have."""
@@ -66,7 +66,7 @@ def pair(pool: Pool, a: str, b: str) -> Pairing:
     return Pairing(coefficients, sides[0] & kept, sides[1] & kept, paired, left_out, seen)
 
 
-def _questions_may_be_unknown(pool: Pool, sides: list[Bools], counts: list[Floats]) -> bool:
+def _questions_may_be_unknown(pool: Pool, sides: list[Bools], counts: list[Ints]) -> bool:
     """Whether rows may lack a partner only because their answer changed, and must not be left out.
 
     A row with no question and a common reference, such as "yes", pairs only with its copies. The

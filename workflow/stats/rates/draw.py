@@ -8,8 +8,6 @@ from ..sampling_design import rate, spread_sample
 from .contrasts import pair
 from .sample import Sample
 
-_EVEN = 0.15
-"""The share of a batch that ignores the prediction, so that a wrong one shows itself."""
 _ELSEWHERE = 0.04
 """The share of a comparison's batch that goes to other rows, so that every row has a chance."""
 
@@ -33,8 +31,7 @@ def draw_for_systems(
         side = np.sign(weight)[texts]
     else:
         weight, side = _weight_in_rates(sample), pool.groups[rows]
-    spread = np.sqrt(sample.chance * (1 - sample.chance))
-    value = np.abs(weight) * ((1 - _EVEN) * spread / spread.mean() + _EVEN)
+    value = np.abs(weight) * sample.spread
     value = (value * _shortfall(sample, strata, value, size))[texts]
     probabilities = _probabilities(value, sample.total(pool.weights)[texts], asked, size)
 

@@ -19,6 +19,9 @@ _FEW_PAIRS, _MOST_CORRELATION = 10, 0.5
 """A correlation rests on a handful of errors, so it is shrunk towards 0, and capped."""
 _SAME_QUESTION = 0.3
 """The correlation assumed between the prediction's errors on unlabelled answers to a question."""
+_MOST_TRIMMING = 0.01
+"""Trimmed weights lean on the prediction, so they may move a rate by no more than this, which also
+bounds their bias: the limited translation of Efron and Morris (1971)."""
 _LIKE_RATE = 4
 """Texts are counted together where their sampling rates are within this factor."""
 
@@ -47,7 +50,11 @@ class Total:
         self.undecided, self.coverage = sample.undecided[texts], sample.coverage[texts]
         self._represented = sample.represented[texts]
         self._sampled = self.known & (self._represented != 0)
-        self._errors = self.size * self._represented * np.nan_to_num(self._labels - self.chance)
+        errors = self.size * np.nan_to_num(self._labels - self.chance)
+        self._errors = errors * self._represented
+        trimming = errors @ (sample.trimmed[texts] - self._represented)
+        most = _MOST_TRIMMING * max(self.size.clip(min=0).sum(), -self.size.clip(max=0).sum())
+        self._trimming = float(np.clip(trimming, -most, most))
         self._certain = float(coefficients @ (self.expected * self.known[copy]))
 
     @property
@@ -67,7 +74,8 @@ class Total:
     @cached_property
     def value(self) -> float:
         """Kept within what the labels leave possible."""
-        return float(np.clip(self.coefficients @ self.expected + self._errors.sum(), *self.limits))
+        unbiased = self.coefficients @ self.expected + self._errors.sum()
+        return float(np.clip(unbiased + self._trimming, *self.limits))
 
     @cached_property
     def limits(self) -> tuple[float, float]:
@@ -80,14 +88,14 @@ class Total:
         """How far below and above `value` the sum may lie, for want of labels.
 
         The parts' reaches add in squares, less what the two sides of a difference have in common
-        (Newcombe 1998).
+        (Newcombe 1998). They rest on untrimmed weights, so trimming cannot cost coverage.
         """
         squares = np.zeros((2, 2))
         for sign, part in self._parts:
             squares[int(sign > 0)] += np.square(part.reach(z)[::sign])
         shared = 2 * self._correlation * np.sqrt(squares.prod(axis=0))
         below, above = np.sqrt(squares.sum(axis=0) - shared)
-        return float(below), float(above)
+        return max(float(below) + self._trimming, 0), max(float(above) - self._trimming, 0)
 
     @cached_property
     def unknowable(self) -> tuple[float, float]:

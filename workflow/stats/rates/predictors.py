@@ -61,7 +61,7 @@ def design_matrix(pool: Pool, rows: Ints) -> DesignMatrix:
     return DesignMatrix(
         offset=0.5 + odds - 4 * blank,
         columns=np.hstack(columns),
-        unscored=np.isnan(values[:, ~general]).any(axis=1),
+        unscored=np.isnan(values[:, ~general].sum(axis=1)),
         general=np.concatenate([general, [False], np.ones(1 + groups.shape[1], dtype=bool)]),
     )
 

@@ -16,6 +16,11 @@ from ..pool import UNDECIDED, UNLABELLED, Batch, Bools, Floats, Ints, Pool
 from .contrasts import pair
 from .prediction import predict
 
+_EVEN = 0.15
+"""The share of a batch that ignores the prediction, so that a wrong one shows itself."""
+_MOST_WEIGHT = 2
+"""A label weighs at most this multiple of what it would under Neyman's allocation."""
+
 
 class _Draw(NamedTuple):
     texts: Ints
@@ -86,6 +91,26 @@ class Sample:
     def represented(self) -> Floats:
         """For how many texts besides itself an answered text stands; 0 for the others."""
         return self._weighting[0]
+
+    @cached_property
+    def spread(self) -> Floats:
+        """Each label's standard deviation, evened out a little, as a multiple of the mean one."""
+        spread = np.sqrt(self.chance * (1 - self.chance))
+        return np.asarray((1 - _EVEN) * spread / spread.mean() + _EVEN)
+
+    @cached_property
+    def trimmed(self) -> Floats:
+        """`represented`, held down where a batch for thresholds gave a text very little chance.
+
+        One such label could swing a rate by tens of points.
+        """
+        pool, capped = self.pool, np.zeros(len(self.rows), dtype=bool)
+        for batch in pool.batches:
+            if batch.kind == "drawn" and "strata" not in batch.plan:
+                capped[pool.text_ids[batch.rows]] = True
+        value = self.total(pool.weights) * self.spread
+        cap = _MOST_WEIGHT * value.mean() / np.maximum(value * self.coverage, 1e-12)
+        return np.where(capped, np.minimum(self.represented, cap), self.represented)
 
     @cached_property
     def _weighting(self) -> tuple[Floats, Floats]:
