@@ -58,7 +58,7 @@ def on_groups(
     ]
     if unfair:
         advice = " Try a cut for each group (`by_group=True`)." if splittable else ""
-        more = f"; and it misjudges {len(unfair) - 3} more groups" if len(unfair) > 3 else ""
+        more = f"; it misjudges {len(unfair)} groups in all" if len(unfair) > 3 else ""
         yield f"{name} passes {'; '.join(unfair[:3])}{more}.{advice}"
     if by_group and not result.pinned:
         model = [it.name for it in pool.models].index(name)
