@@ -98,6 +98,6 @@ def _diverse(pool: Pool, rows: Ints, probabilities: Floats, rng: np.random.Gener
         4 * abs(along[:, None] - along)
         + sum(abs(rank[:, None] - rank) for rank in ranks.T) * 2 / len(pool.models)
         - 4 * topics @ topics.T
-        + (pool.groups[rows, None] != pool.groups[rows])
+        + 2 * (pool.groups[rows, None] != pool.groups[rows])
     )
     return shortlist[pivotal_sample((probabilities / listed)[shortlist], distances, rng)]
