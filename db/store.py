@@ -80,6 +80,11 @@ class Store:
         """All or nothing. Nested blocks commit with the outermost, which must be writing too."""
         return self._transaction("BEGIN IMMEDIATE")
 
+    @property
+    def in_transaction(self) -> bool:
+        """Whether this thread is inside `reading` or `writing`."""
+        return getattr(self._open, "connection", None) is not None
+
     def compact(self) -> None:
         """Give the space of deleted data back to the file system."""
         with self._explained(), self._engine.connect() as connection:

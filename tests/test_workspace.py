@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from cutline import InputError, Workspace
+from cutline.workflow.dataset import text_features
 from cutline.workflow.stats import subsample
 from support.rows import load, made_up
 
@@ -106,3 +107,16 @@ def test_forgetting_a_model_keeps_the_labels(workspace):
     result = workspace.calibrate()
     assert (result.models.keys() - {"blend"}, result.labels) == ({"good"}, 50)
     assert result.objective.model is None
+
+
+def test_a_large_files_text_features_are_kept_until_its_rows_change(workspace, monkeypatch):
+    rows = made_up(1300)
+    load(workspace, rows[:1200])
+    fresh = workspace.pool()
+    with monkeypatch.context() as patch, Workspace(workspace.path) as again:
+        patch.delattr(text_features, "text_features")
+        np.testing.assert_array_equal(again.pool().features, fresh.features)
+        np.testing.assert_array_equal(again.pool().topics, fresh.topics)
+    load(workspace, rows[1200:], "more.jsonl")
+    assert len(workspace.pool().features) == 1300
+    assert [part.vectors for part in workspace.cache_usage()] == [1]

@@ -128,10 +128,14 @@ def test_a_shared_label_serves_every_group_that_has_the_text():
     pool = separated(0.7, 0.7, 0, rows=1063)
     rows = np.concatenate([np.arange(983), np.arange(80, 1063)])
     pool = grouped(pool.take(rows), np.repeat([0, 1], 983))
-    groups = calibrate(labelled(pool, 200), Objective()).models["score"].groups
-    first, second = (groups[name].match_rate for name in "01")
-    assert second.value == pytest.approx(first.value, abs=0.02)
-    assert second.low < pool.labels[983:].mean() < second.high
+    held, gaps = 0, []
+    for seed in range(8):
+        groups = calibrate(labelled(pool, 200, seed), Objective()).models["score"].groups
+        first, second = (groups[name].match_rate for name in "01")
+        gaps.append(abs(second.value - first.value))
+        held += second.low < pool.labels[983:].mean() < second.high
+    assert np.mean(gaps) < 0.02
+    assert held >= 6
 
 
 def test_a_prevalence_corrects_the_file_and_groups_keep_their_differences():

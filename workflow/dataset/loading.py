@@ -1,12 +1,12 @@
 """Building the statistics' `Pool` from a workspace."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...db import batches, labels, rows, scores, settings
-from ...db.records import Model, Row, StoredBatch
+from ...db.records import Model, StoredBatch
 from ...db.store import Store
 from ..scorers.registry import traits_of
 from ..scorers.text_features import FEATURES
@@ -97,20 +97,15 @@ class PoolLoader:
         if known and np.array_equal(known.numbers, numbers) and np.array_equal(known.read, read):
             return known
         hashes: list[tuple[int, int, bool]] = []
-
-        def noted() -> Iterator[Row]:
-            for row in rows.stream(self._store, numbers[read].tolist()):
-                question = hash((row.question, row.references))
-                hashes.append((hash((question, row.response)), question, bool(row.question)))
-                yield row
-
-        features, topics = describe(noted())
+        for row in rows.stream(self._store, numbers[read].tolist()):
+            question = hash((row.question, row.references))
+            hashes.append((hash((question, row.response)), question, bool(row.question)))
         # Numbered by first appearance, since hashes differ from one process to the next.
         texts, questions = (numbered(found[i] for found in hashes)[0] for i in (0, 1))
         stated = np.array([found[2] for found in hashes], dtype=bool)
         questions = _question_ids(questions, stated, texts, groups)
         first = np.unique(texts, return_index=True)[1]
-        features, topics = (found[first].astype(np.float16) for found in (features, topics))
+        features, topics = describe(self._store, numbers[read][first])
         self._texts = _Texts(
             numbers,
             read,
