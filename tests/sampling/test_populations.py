@@ -128,14 +128,15 @@ def test_a_shared_label_serves_every_group_that_has_the_text():
     pool = separated(0.7, 0.7, 0, rows=1063)
     rows = np.concatenate([np.arange(983), np.arange(80, 1063)])
     pool = grouped(pool.take(rows), np.repeat([0, 1], 983))
-    held, gaps = 0, []
+    errors, gaps = [], []
     for seed in range(8):
         groups = calibrate(labelled(pool, 200, seed), Objective()).models["score"].groups
         first, second = (groups[name].match_rate for name in "01")
         gaps.append(abs(second.value - first.value))
-        held += second.low < pool.labels[983:].mean() < second.high
+        errors.append(second.value - pool.labels[983:].mean())
     assert np.mean(gaps) < 0.02
-    assert held >= 6
+    assert abs(np.mean(errors)) < 0.03  # One run's standard error is about 0.035.
+    assert np.abs(errors).max() < 0.1
 
 
 def test_a_prevalence_corrects_the_file_and_groups_keep_their_differences():
