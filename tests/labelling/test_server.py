@@ -34,7 +34,7 @@ def test_start_gives_the_link_and_keeps_the_login_private(studio, workspace):
     assert variables["LABEL_STUDIO_SENTRY_DSN"] == ""
 
 
-def test_only_the_current_invitation_admits_people(studio):
+def test_only_the_current_invitation_admits_people(studio, workspace):
     old = cutline("studio", "invite").out.strip()
     new = cutline("studio", "invite", "--reset", "--json").json["invitation"]
     for page in ("/user/signup/", old):

@@ -43,6 +43,10 @@ def _cell(value: Any) -> Any:
         return "true" if value else "false"
     if isinstance(value, (list, tuple)):
         value = value[0] if len(value) == 1 else json.dumps(value, ensure_ascii=False)
-    if isinstance(value, str) and _FORMULA.search(value) and not _NUMBER.fullmatch(value):
-        return _FORMULA.sub(r"\1'", value)
-    return value
+    return _inert(value) if isinstance(value, str) else value
+
+
+def _inert(text: str) -> str:
+    # Searching a whole text is slow, and only one with a semicolon needs it.
+    formula = _FORMULA.match(text) or (";" in text and _FORMULA.search(text))
+    return _FORMULA.sub(r"\1'", text) if formula and not _NUMBER.fullmatch(text) else text

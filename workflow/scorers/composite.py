@@ -9,6 +9,9 @@ import numpy as np
 from .protocol import Context, Identity, Item, Scorer, Scores, Spec, Tick, Traits
 from .registry import spec_of
 
+_FEATURES_EXPENSE = 0.5
+"""The text features take several times as long as a lexical score."""
+
 
 @dataclass(frozen=True)
 class CompositeSpec(Spec):
@@ -35,9 +38,9 @@ class CompositeSpec(Spec):
             meaning=self.meaning,
             lowest=0.0,
             highest=1.0,
-            expense=max((traits.expense for traits in own.values()), default=0.0),
+            expense=max([_FEATURES_EXPENSE, *(traits.expense for traits in own.values())]),
             paid=any(traits.paid for traits in own.values()),
-            slow=any(traits.slow for traits in own.values()),
+            slow=True,
             runs_code=any(traits.runs_code for traits in own.values()),
             needs=tuple(dict.fromkeys(needs)),
             reads_question=True,
