@@ -76,8 +76,8 @@ class ObjectiveDialog(Dialog[Objective]):
             "Positives live, in %",
             Input(prevalence, "as in the file", id="prevalence", compact=True),
         )
-        names = dict.fromkeys(name for name in (*self._models, objective.model) if name)
-        models = [("every model", ""), *((name, name) for name in names)]
+        known = dict.fromkeys(name for name in (*self._models, objective.model) if name)
+        models = [("every model", ""), *((name, name) for name in known)]
         yield field("Spend labels on", choice(models, objective.model or "", "model"))
 
     @on(OptionList.OptionHighlighted, "#choices")
