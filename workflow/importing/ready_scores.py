@@ -84,6 +84,6 @@ def _differing(old: Floats, new: Floats) -> Bools:
 
 def _is_correction(old: Floats, changed: Floats) -> bool:
     """Whether only a handful of scores change, to values that the old scale has room for."""
-    few = len(changed) <= min(_MOST_CORRECTIONS, np.count_nonzero(~np.isnan(old)) // 10)
+    few = len(changed) <= min(_MOST_CORRECTIONS, int(np.count_nonzero(~np.isnan(old))) // 10)
     low, high = np.nanmin(old, initial=0.0), np.nanmax(old, initial=1.0)
-    return bool(few and np.array_equal(changed, np.clip(changed, low, high)))
+    return bool(few and np.all((low <= changed) & (changed <= high)))
