@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from cutline.workflow.stats.blend.regression import fit_logistic, logistic
+from cutline.workflow.stats.blend.regression import fit_logistic
+from cutline.workflow.stats.label_model.inference import logistic
 
 
 def problem(seed, rows=100, columns=8):

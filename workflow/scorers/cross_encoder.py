@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from ..stats.label_model.inference import logistic
 from ..stats.pool import Floats
 from .cost import tokens_in
 from .cross_encoder_passages import as_context, closest, passages
@@ -86,7 +87,7 @@ class CrossEncoderScorer(Scorer):
         rows = [[passages("", text, item.response) for text in item.references] for item in items]
         found = iter(self._logits([pairs for row in rows for pairs in row], tick))
         odds = [max(_log_odds(next(found), -1).mean() for _ in row) for row in rows]
-        return Scores(_logistic(np.array(odds)).round(6))
+        return Scores(logistic(np.array(odds)).round(6))
 
     def fingerprint(self, tick: Tick = lambda: None) -> list[float]:
         # Loading may mean a download, which the user must be able to cancel.
@@ -103,7 +104,7 @@ class CrossEncoderScorer(Scorer):
             allows = entails if contradiction is None else -_log_odds(logits, contradiction)
             odds[row] = np.hstack([each.reshape(-1, 2).mean(axis=0) for each in (entails, allows)])
         outputs = dict(zip(OUTPUTS, odds.round(4).T, strict=True))
-        return Scores(_logistic(odds).mean(axis=1).round(6), outputs)
+        return Scores(logistic(odds).mean(axis=1).round(6), outputs)
 
     def _logits(self, groups: list[list[Pair]], tick: Tick) -> list[Floats]:
         """(pairs, labels) for each group. A pair that recurs is read once."""
@@ -137,7 +138,3 @@ def _log_odds(logits: Floats, label: int) -> Floats:
     """Of one label against the others. A lone logit is its own log odds."""
     others = np.delete(logits, label, axis=1)
     return logits[:, label] - (np.logaddexp.reduce(others, axis=1) if others.size else 0)
-
-
-def _logistic(odds: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * odds))

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..curve import place_cuts
+from ..label_model.inference import logistic
 from ..label_model.model import evidence
 from ..objective import Objective
 from ..pool import Bools, Floats, Pool
-from .regression import fit_logistic, logistic, logit
+from .regression import fit_logistic, logit
 
 _TOLERANCE = 0.003
 """The expected accuracy that may be given up against asking the costly model about every row."""

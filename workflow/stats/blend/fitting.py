@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..label_model.inference import logistic
 from ..label_model.model import evidence
 from ..pool import Floats, Ints, Pool
 from .model import LENGTH, Blend, Term
-from .regression import Fit, fit_logistic, logistic
+from .regression import Fit, fit_logistic
 
 _PRIORS = {
     "words": (1.6, 0.2),

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from ..label_model.inference import logistic
 from ..pool import Floats
-from .regression import logistic
 
 LENGTH = "style/length"
 """The input that is 0 for a blank response, which never matches."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..label_model.inference import logistic
 from ..pool import Floats, Ints
 
 
@@ -37,10 +38,6 @@ def fit_logistic(design: Floats, labels: Floats | Ints, mean: Floats, covariance
     variance = np.einsum("ij,ji->i", design, np.linalg.solve(curvature, design.T))
     pull = (labels - chance) * variance / (1 - chance * (1 - chance) * variance)
     return Fit(weights, design @ weights - pull, curvature)
-
-
-def logistic(odds: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * odds))
 
 
 def logit(chance: Floats) -> Floats:
